@@ -1,0 +1,48 @@
+"""The harmonic extension: the values of least energy with a given boundary."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+from flint import fmpq
+from sympy import QQ
+from sympy.polys.matrices import DomainMatrix
+
+from labelspec_reference import graph, inputs
+from labelspec_reference.inputs import ZERO, Matrix
+
+
+def _over_rationals(table: Matrix) -> DomainMatrix:
+    entries = [[QQ(int(value.p), int(value.q)) for value in row] for row in table]
+    return DomainMatrix(entries, (len(table), len(table[0])), QQ)
+
+
+def dirichlet(L: Matrix, boundary: dict[int, list[fmpq]]) -> Matrix:
+    """All rows of f, where f_B is given and f_U = −L_UU⁻¹ L_UB f_B."""
+    B = sorted(boundary)
+    U = graph.unlabeled_vertices(len(L), B)
+    f = dict(boundary)
+    if U:
+        L_UU, L_UB = _over_rationals(graph.block(L, U, U)), _over_rationals(graph.block(L, U, B))
+        f_U = L_UU.lu_solve(-L_UB * _over_rationals([boundary[b] for b in B]))
+        f.update(zip(U, inputs.matrix(f_U.to_list(), "f"), strict=True))
+    return [f[vertex] for vertex in range(len(L))]
+
+
+def minimiser(W: Matrix, labeled: Sequence[int], Y: Matrix) -> Matrix:
+    """The only minimiser if the boundary is anchored; otherwise the one that is 0 wherever it is free."""
+    free = {vertex: [ZERO] * len(Y[0]) for part in graph.unanchored(W, labeled) for vertex in part}
+    return dirichlet(graph.laplacian_of(W), dict(zip(labeled, Y, strict=True)) | free)
+
+
+def harmonic(W: Any, labeled: Any, Y: Any, *, allow_unanchored: bool = False) -> sympy.Matrix:
+    """Scores for every vertex, one column for each column of Y. Row i of Y belongs to labeled[i]."""
+    weights, B, values = inputs.matrix(W, "W"), inputs.integers(labeled, "labeled"), inputs.matrix(Y, "Y")
+    graph.check_boundary(weights, B, values)
+    graph.check_weights(weights)
+    if not allow_unanchored and (loose := graph.unanchored(weights, B)):
+        raise inputs.DomainError(
+            f"the component {loose[0]} has no labeled vertex, so the extension is not unique; "
+            "allow_unanchored=True gives it the score 0"
+        )
+    return inputs.to_sympy_matrix(minimiser(weights, B, values))

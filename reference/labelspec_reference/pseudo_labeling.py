@@ -1,0 +1,133 @@
+"""Pseudo-labeling in rounds, by a weighted vote of the k nearest records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from labelspec_reference import inputs
+from labelspec_reference.inputs import ONE, ZERO, Matrix, require
+from labelspec_reference.metric import check_metric
+
+
+class Record(NamedTuple):
+    point: int
+    label: int
+    weight: fmpq
+
+
+class LogEntry(NamedTuple):
+    round: int
+    point: int
+    label: int
+    weight: Any
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Call it with a point to get that point's class."""
+
+    distances: Matrix
+    records: tuple[Record, ...]
+    k: int
+
+    def vote(self, x: int) -> tuple[int, fmpq]:
+        """The predicted class and its confidence."""
+        distance = self.distances[x]
+        # The sort is stable, so records at one distance stay in the order of their indices.
+        nearest = sorted(self.records, key=lambda record: distance[record.point])[: self.k]
+        votes: dict[int, fmpq] = {}
+        for record in nearest:
+            votes[record.label] = votes.get(record.label, ZERO) + record.weight
+        greatest = max(votes.values())
+        return min(c for c in votes if votes[c] == greatest), greatest / sum(votes.values(), ZERO)
+
+    def __call__(self, x: int) -> int:
+        inputs.require_indices([x], "the query", len(self.distances))
+        return self.vote(x)[0]
+
+
+@dataclass(frozen=True)
+class PseudoLabeling:
+    status: str
+    log: list[LogEntry]
+    remaining: list[int]
+    classifier: Classifier
+
+
+@dataclass(frozen=True)
+class Task:
+    distances: Matrix
+    labeled: Sequence[tuple[int, int]]
+    unlabeled: Sequence[int]
+    classes: int
+    k: int
+    threshold: fmpq
+    weight: fmpq
+    rounds: int
+
+
+def check_task(task: Task) -> None:
+    check_metric(task.distances)
+    require(task.classes >= 2, "there must be at least 2 classes")
+    require(task.labeled, "no point is labeled")
+    inputs.require_indices((x for x, _ in task.labeled), "labeled", len(task.distances))
+    inputs.require_indices((y for _, y in task.labeled), "the list of classes", task.classes)
+    inputs.require_indices(task.unlabeled, "unlabeled", len(task.distances))
+    require(len(set(task.unlabeled)) == len(task.unlabeled), "unlabeled lists a point twice")
+    both = set(task.unlabeled).intersection(x for x, _ in task.labeled)
+    require(not both, f"the points {sorted(both)} are both labeled and unlabeled")
+    require(1 <= task.k <= len(task.labeled), "k must be between 1 and the number of labeled records")
+    require(fmpq(1, task.classes) <= task.threshold <= 1, "the threshold must be between 1/classes and 1")
+    require(task.weight > 0, "the weight must be positive")
+    require(task.rounds >= 0, "rounds is negative")
+
+
+def run_rounds(task: Task) -> PseudoLabeling:
+    classifier = Classifier(task.distances, tuple(Record(x, y, ONE) for x, y in task.labeled), task.k)
+    remaining = list(task.unlabeled)
+    log: list[LogEntry] = []
+    if not remaining:
+        return PseudoLabeling("no-unlabeled-inputs", log, remaining, classifier)
+    for t in range(task.rounds):
+        votes = {x: classifier.vote(x) for x in remaining}
+        added = {x: label for x, (label, confidence) in votes.items() if confidence >= task.threshold}
+        if not added:
+            return PseudoLabeling("no-additions", log, remaining, classifier)
+        records = tuple(Record(x, label, task.weight) for x, label in added.items())
+        classifier = replace(classifier, records=classifier.records + records)
+        log += [LogEntry(t, *record) for record in records]
+        remaining = [x for x in remaining if x not in added]
+        if not remaining:
+            return PseudoLabeling("all-labelled", log, remaining, classifier)
+    return PseudoLabeling("round-cap", log, remaining, classifier)
+
+
+def pseudo_label(
+    distances: Any,
+    labeled: Any,
+    unlabeled: Any,
+    *,
+    classes: int,
+    k: int,
+    threshold: Any,
+    weight: Any,
+    rounds: int,
+) -> PseudoLabeling:
+    """Runs the procedure on a table of distances. `labeled` lists (point, class) pairs."""
+    pairs = [inputs.integers(pair, f"labeled[{i}]") for i, pair in enumerate(inputs.rows(labeled, "labeled"))]
+    inputs.require_shape(pairs, "labeled", len(pairs), 2)
+    task = Task(
+        inputs.matrix(distances, "distances"),
+        [(x, y) for x, y in pairs],
+        inputs.integers(unlabeled, "unlabeled"),
+        inputs.integer(classes, "classes"),
+        inputs.integer(k, "k"),
+        inputs.real(threshold, "threshold"),
+        inputs.real(weight, "weight"),
+        inputs.integer(rounds, "rounds"),
+    )
+    check_task(task)
+    result = run_rounds(task)
+    return replace(result, log=[entry._replace(weight=inputs.to_sympy(entry.weight)) for entry in result.log])
