@@ -1,0 +1,26 @@
+"""Conformance suite for graph label propagation and pseudo-labeling."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from labelspec.api import check, replay
+    from labelspec.errors import LabelspecError
+    from labelspec.report.record import Failure, Report
+
+__all__ = ["Failure", "LabelspecError", "Report", "check", "replay"]
+
+# Imported on first use, so that the worker and `--help` start without SymPy or Hypothesis.
+_HOMES = {
+    "Failure": "report.record",
+    "LabelspecError": "errors",
+    "Report": "report.record",
+    "check": "api",
+    "replay": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -41,7 +41,7 @@ def check_walk(W: Matrix, labels: Sequence[int], classes: int, steps: int | None
 def rescaled(row: Vector) -> Vector:
     """The row with sum 1. A zero row stays zero."""
     total = sum(row, ZERO)
-    return [entry / total for entry in row] if total else row
+    return row if total in (ZERO, ONE) else [entry / total for entry in row]
 
 
 def walk_weights(W: Matrix, normalization: Normalization) -> Matrix:

@@ -1,0 +1,78 @@
+"""`check` and `replay` for Python callers."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from labelspec.errors import LabelspecError
+from labelspec.report.record import Failure, Report
+from labelspec.running.check import run_check
+from labelspec.running.options import DEFAULT_STARTUP_TIMEOUT, DEFAULT_TIMEOUT, Options
+from labelspec.running.replay import run_replay
+from labelspec.saved_cases import SavedCase, read_case
+from labelspec.targets import AnyTarget, resolved
+
+
+def check(
+    target: AnyTarget,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    only: str | Sequence[str] = (),
+    seed: int = 0,
+    cases: int | None = None,
+    frozen: bool = False,
+    generated: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+    startup_timeout: float = DEFAULT_STARTUP_TIMEOUT,
+    baseline: str | Path | None = None,
+    update_baseline: bool = False,
+    shard: tuple[int, int] = (1, 1),
+    jobs: int = 1,
+    save: str | Path | None = None,
+) -> Report:
+    """Judges a candidate, which runs in a process of its own. The options are those of `labelspec check`.
+
+    Bad options raise LabelspecError. A candidate that cannot be judged gets the verdict "error".
+    """
+    options = Options(
+        only=[only] if isinstance(only, str) else only,
+        seed=seed,
+        cases=cases,
+        frozen=frozen,
+        generated=generated,
+        timeout=timeout,
+        startup_timeout=startup_timeout,
+        baseline=Path(baseline) if baseline else None,
+        update_baseline=update_baseline,
+        shard=shard,
+        jobs=jobs,
+        save=Path(save) if save else None,
+    )
+    with resolved(target, settings) as candidate:
+        report = run_check(candidate, options)
+    if report.interrupted:
+        raise KeyboardInterrupt
+    return report
+
+
+def replay(
+    case: str | Path | Failure | Mapping[str, Any],
+    target: AnyTarget,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    startup_timeout: float = DEFAULT_STARTUP_TIMEOUT,
+) -> Report:
+    """Judges one case: a saved file, a report's failure, or a mapping with `op` and `input` in wire form."""
+    try:
+        saved = (
+            read_case(Path(case))
+            if isinstance(case, str | Path)
+            else msgspec.convert(case, SavedCase, from_attributes=True)
+        )
+    except msgspec.ValidationError as problem:
+        raise LabelspecError(f"That is not a case: {problem}.") from None
+    with resolved(target, settings) as candidate:
+        return run_replay(candidate, saved, Options(timeout=timeout, startup_timeout=startup_timeout))

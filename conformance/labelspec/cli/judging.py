@@ -1,0 +1,107 @@
+"""`check`, `replay` and `adapters`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from labelspec.cli.output import HtmlFile, JsonFile, JunitFile, ReportFiles, status_line
+from labelspec.cli.target_options import Settings, StartupTimeout, TargetName, Timeout, target_of
+from labelspec.errors import LabelspecError
+from labelspec.running.options import DEFAULT_SAVE, DEFAULT_STARTUP_TIMEOUT, DEFAULT_TIMEOUT, Options
+from labelspec.text import printable
+
+
+def _shard(text: str) -> tuple[int, int]:
+    if not (parts := re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)):
+        raise LabelspecError(f"--shard takes I/N, such as 1/4, not {text!r}.")
+    return int(parts[1]), int(parts[2])
+
+
+def check(
+    context: typer.Context,
+    target: TargetName = None,
+    settings: Settings = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="OP", help="Judge just this op. Repeatable.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Picks the generated cases.")] = 0,
+    cases: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Generated cases for each op.  [default: 600 to 2,600, by op]"),
+    ] = None,
+    frozen: Annotated[
+        bool, typer.Option("--frozen", help="Frozen vectors only: the same on every machine.")
+    ] = False,
+    generated: Annotated[bool, typer.Option("--generated", help="Generated cases only.")] = False,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    startup_timeout: StartupTimeout = DEFAULT_STARTUP_TIMEOUT,
+    json: JsonFile = None,
+    junit: JunitFile = None,
+    html: HtmlFile = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Known failures. Any change to them fails.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Record today's failures in the baseline.")
+    ] = False,
+    shard: Annotated[str, typer.Option(metavar="I/N", help="Judge part I of N of the cases.")] = "1/1",
+    jobs: Annotated[int, typer.Option(metavar="N", help="Run N copies of the candidate side by side.")] = 1,
+    save: Annotated[Path, typer.Option(metavar="DIR", help="The folder for failing cases.")] = DEFAULT_SAVE,
+) -> None:
+    """Judge a candidate. It runs with your own rights."""
+    files = ReportFiles(json, junit, html)
+    with files.guarding(target or "", baseline), status_line() as status:
+        options = Options(
+            only=only or (),
+            seed=seed,
+            cases=cases,
+            frozen=frozen,
+            generated=generated,
+            timeout=timeout,
+            startup_timeout=startup_timeout,
+            baseline=baseline,
+            update_baseline=update_baseline,
+            shard=_shard(shard),
+            jobs=jobs,
+            save=save,
+        )
+        candidate = target_of(context, target, settings)
+        from labelspec.running.check import run_check
+
+        report = run_check(candidate, options, status)
+    files.finish(report)
+
+
+def replay(
+    context: typer.Context,
+    case: Annotated[
+        Path, typer.Argument(metavar="CASE.json", help="A saved case, or any object with op and input.")
+    ],
+    target: TargetName = None,
+    settings: Settings = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    startup_timeout: StartupTimeout = DEFAULT_STARTUP_TIMEOUT,
+    json: JsonFile = None,
+    junit: JunitFile = None,
+    html: HtmlFile = None,
+) -> None:
+    """Judge one saved case."""
+    files = ReportFiles(json, junit, html)
+    with files.guarding(target or "", case):
+        from labelspec.running.replay import run_replay
+        from labelspec.saved_cases import read_case
+
+        options = Options(timeout=timeout, startup_timeout=startup_timeout)
+        report = run_replay(target_of(context, target, settings), read_case(case), options)
+    files.finish(report)
+
+
+def adapters() -> None:
+    """List the candidates that can be checked by name."""
+    from labelspec.adapters import adapters as known
+
+    for name, adapter in known().items():
+        missing = "" if adapter.installed else f"  (needs: {adapter.install_command})"
+        print(printable(f"{name:<16}{adapter.summary}{missing}"))

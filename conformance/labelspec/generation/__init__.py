@@ -1,0 +1,1 @@
+"""Inputs built from Hypothesis draws."""

@@ -1,0 +1,138 @@
+"""Weighted graphs with labeled vertices. Length, fill-in and weak links are built, not left to chance."""
+
+from itertools import combinations, pairwise
+from math import isqrt
+from typing import TypeAlias
+
+from labelspec.generation import palette
+from labelspec.generation.dice import Dice
+from labelspec.generation.palette import Reach
+from labelspec_reference.inputs import Matrix
+
+Edge: TypeAlias = tuple[int, int]
+
+_DENSEST = 24
+
+
+def connected_edges(dice: Dice, n: int) -> list[Edge]:
+    """Edges (i, j), i < j, of a connected graph."""
+    path = list(pairwise(range(n)))
+    dense = 2 if n <= _DENSEST else 0
+    shapes = {"path": 5, "tree": 2, "star": 1, "cycle": 1, "grid": 1, "sparse": 3}
+    shape = dice.weighted(shapes | {"dense": dense, "complete": dense, "barbell": dense})
+    if shape == "path" or n < 3:
+        return path
+    if shape == "star":
+        return [(0, j) for j in range(1, n)]
+    if shape == "cycle":
+        return [*path, (0, n - 1)]
+    if shape == "grid":
+        width = max(2, isqrt(n))
+        return [(i, j) for i, j in path if j % width] + [(i, i + width) for i in range(n - width)]
+    if shape == "complete":
+        return list(combinations(range(n), 2))
+    if shape == "barbell":
+        half = n // 2
+        return [*combinations(range(half), 2), (half - 1, half), *combinations(range(half, n), 2)]
+    extra = {"tree": 0, "sparse": 1 + n // 3, "dense": n * n // 4}[shape]
+    edges = {(dice.below(j), j) for j in range(1, n)}
+    for _ in range(extra):
+        j = dice.between(1, n - 1)
+        edges.add((dice.below(j), j))
+    return sorted(edges)
+
+
+def _anchors(dice: Dice, n: int) -> list[int]:
+    kind = dice.weighted({"ends": 4, "one": 2, "one end": 1, "few": 4, "most": 1})
+    if n <= 2 or kind == "one":
+        return [dice.below(n)]
+    if kind in ("ends", "one end"):
+        return [0, n - 1 if kind == "ends" else 1]
+    return dice.sample(range(n), dice.between(2, max(2, n // 2)) if kind == "few" else n - dice.between(1, 2))
+
+
+def _component(dice: Dice, n: int) -> tuple[list[Edge], list[int]]:
+    """Edges, and the vertices to label. A large one is often as deep, or has as high a degree, as n allows."""
+    extreme = dice.weighted({"no": 11, "deep": 5, "labeled fan": 3, "fan": 1}) if n > 8 else "no"
+    if extreme == "deep":
+        return list(pairwise(range(n))), dice.pick(([0], [0, 1], [0, 1], [0, n - 1]))
+    if extreme == "no":
+        return connected_edges(dice, n), _anchors(dice, n)
+    hubs = dice.between(1, 2)
+    edges = [(hub, leaf) for hub in range(hubs) for leaf in range(hub + 1, n)]
+    return edges, list(range(hubs, n)) if extreme == "labeled fan" else [n - 2, n - 1]
+
+
+def _part_sizes(dice: Dice, n: int, parts: int) -> list[int]:
+    """Single vertices are likely, since they are often mishandled."""
+    sizes = [1] * parts
+    growing = [i for i in range(parts) if i == 0 or dice.chance(0.6)]
+    for _ in range(n - parts):
+        sizes[dice.pick(growing)] += 1
+    return sizes
+
+
+def _weak_edges(dice: Dice, edges: list[Edge], labeled: set[int], n: int) -> list[Edge]:
+    kind = dice.weighted({"at labels": 3, "across a cut": 3, "one": 2, "all but one": 2, "off labels": 1})
+    if kind == "at labels":
+        return [(i, j) for i, j in edges if i in labeled or j in labeled]
+    if kind == "off labels":
+        return [(i, j) for i, j in edges if not (i in labeled and j in labeled)]
+    if kind == "across a cut":
+        start = dice.below(n)
+        side = range(start, dice.between(start + 1, n))
+        return [(i, j) for i, j in edges if (i in side) != (j in side)]
+    return dice.sample(edges, 1 if kind == "one" else len(edges) - 1)
+
+
+def _weights(dice: Dice, edges: list[Edge], labeled: set[int], n: int, reach: Reach) -> Matrix:
+    patterned = dice.chance(0.35)
+    weight = palette.level(dice, reach) if patterned else palette.positive(dice, reach)
+    weights = {edge: weight() for edge in edges}
+    if patterned:
+        contrast, weak = palette.power(dice, reach.contrast), set(_weak_edges(dice, edges, labeled, n))
+        if dice.chance(0.5):
+            weights = {edge: w if edge in weak else w * contrast for edge, w in weights.items()}
+        else:
+            weights = {edge: w / contrast if edge in weak else w for edge, w in weights.items()}
+    W = palette.zeros(n, n)
+    for (i, j), w in weights.items():
+        W[i][j] = W[j][i] = w
+    return W
+
+
+def renumbered(W: Matrix, order: list[int]) -> Matrix:
+    """Vertex i of the result is vertex order[i] of W. A shorter order leaves vertices out."""
+    return [[W[i][j] for j in order] for i in order]
+
+
+def labeled_graph(
+    dice: Dice, n: int, reach: Reach, *, loose: int = 0, least_labeled: int = 1, most_unlabeled: int = 1000
+) -> tuple[Matrix, list[int]]:
+    """A valid W and its labeled vertices. Exactly `loose` components have none; n grows to allow that."""
+    n = max(n, loose + least_labeled)
+    spare = n - least_labeled + 1 if loose else n
+    sizes = _part_sizes(dice, spare, min(spare, loose + dice.weighted({1: 16, 2: 3, 3: 1, 4 + n // 3: 0.5})))
+    if loose:
+        sizes = dice.shuffled(sizes)
+        sizes[-1] += n - spare
+    edges: list[Edge] = []
+    labeled: set[int] = set()
+    start = 0
+    for part, size in enumerate(sizes):
+        inner, anchors = _component(dice, size)
+        edges += [(start + i, start + j) for i, j in inner]
+        if part >= loose:
+            labeled.update(start + i for i in anchors)
+        start += size
+    if (missing := max(least_labeled, n - most_unlabeled) - len(labeled)) > 0:
+        # The first ones, so that a path stays long.
+        labeled.update(sorted(set(range(sum(sizes[:loose]), n)) - labeled)[:missing])
+    W = _weights(dice, edges, labeled, n, reach)
+    numbering = dice.weighted({"as built": 3, "reversed": 1, "shuffled": 5})
+    order = (
+        dice.shuffled(range(n))
+        if numbering == "shuffled"
+        else sorted(range(n), reverse=numbering == "reversed")
+    )
+    return palette.finished(dice, renumbered(W, order), reach), [i for i in range(n) if order[i] in labeled]

@@ -1,0 +1,57 @@
+"""Scores against the right ones, and what the difference suggests."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from flint import fmpq
+
+from labelspec.judging.oracle import magnitude
+from labelspec.judging.properties import Scores
+from labelspec.notation import roughly
+from labelspec.reals import BINARY32, BINARY64, Format
+from labelspec_reference.inputs import Matrix, Vector
+
+
+def differences(
+    observed: Matrix, expected: Matrix, vertices: Iterable[int], slack: Vector, show: Callable[[fmpq], str]
+) -> Iterator[str]:
+    for vertex in vertices:
+        for c, (got, wanted, allowed) in enumerate(
+            zip(observed[vertex], expected[vertex], slack, strict=False)
+        ):
+            if got != wanted and abs(got - wanted) > allowed:
+                room = (
+                    f", off by {roughly(abs(got - wanted))} where {roughly(allowed)} is allowed"
+                    if allowed
+                    else ""
+                )
+                yield f"vertex {vertex} has {show(got)} in column {c}, not {show(wanted)}{room}"
+
+
+def with_boundary(scores: Matrix, labeled: Sequence[int], Y: Matrix) -> Matrix:
+    given = dict(zip(labeled, Y, strict=True))
+    return [given.get(vertex, row) for vertex, row in enumerate(scores)]
+
+
+def largest_error(observed: Matrix, expected: Matrix) -> fmpq:
+    pairs = zip(observed, expected, strict=True)
+    return max(abs(x - y) for got, wanted in pairs for x, y in zip(got, wanted, strict=False))
+
+
+def precision_hint(observed: Matrix, expected: Matrix, form: Format) -> str | None:
+    """An error of rounding's size, in numbers that a narrower format holds."""
+    error, scale = largest_error(observed, expected), magnitude(expected)
+    if form.exact and 0 < error <= 64 * BINARY64.eps * scale:
+        return "right to double precision only: floats are used inside exact code"
+    rounding_sized = BINARY32.eps / 1000 * scale < error <= 64 * BINARY32.eps * scale
+    if form is not BINARY32 and rounding_sized and BINARY32.holds(observed):
+        return "right to single precision only"
+    return None
+
+
+def scores_hint(scores: Scores, expected: Matrix, form: Format) -> str | None:
+    if hint := precision_hint(scores.f, expected, form):
+        return hint
+    moves = [abs(flow) / scores.L[u, u] for u in scores.free for flow in scores.flow[u]]
+    if moves and 0 < 8 * max(moves) < largest_error(scores.f, expected):
+        return "not converged, or damped by a ridge: one more averaging step would move the scores far less than their error"
+    return None

@@ -1,0 +1,55 @@
+"""What a judge records: the clauses that a case put to the test, and those that it broke."""
+
+from collections.abc import Iterable, Sequence, Sized
+
+import msgspec
+
+from labelspec_tables import CLAUSES
+
+RANK = {clause: rank for rank, clause in enumerate(CLAUSES)}
+
+
+class Violation(msgspec.Struct, frozen=True):
+    clause: str
+    detail: str
+
+
+class Findings:
+    __slots__ = ("broken", "checked")
+
+    def __init__(self) -> None:
+        self.checked: set[str] = set()
+        self.broken: dict[str, str] = {}
+
+    def require(self, clause: str, holds: object, detail: str) -> bool:
+        return self.check(clause, () if holds else (detail,))
+
+    def check(self, clause: str, problems: Iterable[str]) -> bool:
+        """Takes the first problem, if there is one, and says whether the clause holds."""
+        self.checked.add(clause)
+        for problem in problems:
+            self.broken.setdefault(clause, problem)
+            return False
+        return True
+
+    def violations(self, level: str = "must") -> list[Violation]:
+        """The most specific first."""
+        clauses = sorted(self.broken, key=RANK.__getitem__)
+        return [
+            Violation(clause, self.broken[clause]) for clause in clauses if CLAUSES[clause].level == level
+        ]
+
+
+class Misshapen(ValueError):
+    """An output lacks a field or has the wrong dimensions, so its values cannot be judged."""
+
+
+def require_length(values: Sized, name: str, length: int) -> None:
+    if len(values) != length:
+        raise Misshapen(f"{name} has {len(values)} entries and needs {length}")
+
+
+def require_shape(table: Sequence[Sized], name: str, height: int, width: int) -> None:
+    require_length(table, name, height)
+    for i, row in enumerate(table):
+        require_length(row, f"{name}[{i}]", width)

@@ -1,0 +1,208 @@
+"""`affinity`: the rbf and nearest-neighbour graphs of some points."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import Literal
+
+import msgspec
+from flint import arb, ctx, fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import palette
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.palette import TWO, Reach
+from labelspec.judging.comparison import precision_hint
+from labelspec.judging.findings import Findings, require_shape
+from labelspec.op import Ask, Draft, Inconclusive, Move, NoClaims, Op, Unclaimed
+from labelspec.reals import from_float
+from labelspec.reduction import simpler_field, simpler_table, subsets
+from labelspec_reference import kernels
+from labelspec_reference.inputs import ONE, ZERO, Matrix
+
+
+class AffinityInput(msgspec.Struct, frozen=True, omit_defaults=True):
+    points: list[list[fmpq]]
+    kernel: Literal["rbf", "knn"]
+    gamma: fmpq | None = None
+    k: int | None = None
+
+
+class AffinityOutput(msgspec.Struct, frozen=True):
+    W: list[list[fmpq]]
+
+
+class AffinityClaims(NoClaims, frozen=True):
+    kernels: Literal["both", "rbf", "knn"] = "both"
+
+
+def _rbf_weights(points: Matrix, gamma: fmpq) -> Matrix:
+    """Rounded from Arb's exponential, which unlike the C library's is the same on every machine."""
+    with ctx.workprec(96):
+        exponents = kernels.rbf_exponents(points, gamma)
+        return [[from_float(float(arb(x).exp())) if x > -700 else ZERO for x in row] for row in exponents]
+
+
+def _moved_to_origin(points: Matrix) -> Matrix:
+    return [[x - first for x, first in zip(point, points[0], strict=True)] for point in points]
+
+
+def _smaller_sets(given: AffinityInput) -> Iterator[AffinityInput]:
+    for keep in subsets(len(given.points)):
+        points, lost = [given.points[i] for i in keep], len(given.points) - len(keep)
+        for k in (min(given.k, len(keep)), given.k - lost) if given.k else (None,):
+            yield replace(given, points=points, k=k)
+    for keep in subsets(len(given.points[0])):
+        yield replace(given, points=[[point[c] for c in keep] for point in given.points])
+    yield replace(given, points=_moved_to_origin(given.points))
+    for factor in (TWO**shift for shift in (16, -16, 4, -4, 1, -1)):
+        yield replace(
+            given, points=palette.times(given.points, factor), gamma=given.gamma and given.gamma / factor**2
+        )
+
+
+class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
+    """The truth is the weights for rbf, and the squared distances for knn."""
+
+    name = "affinity"
+    input_type, output_type, claims_type = AffinityInput, AffinityOutput, AffinityClaims
+    default_cases = 700
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.format.exact and self.claims.kernels == "rbf":
+            raise ValueError("rbf weights are not rational, so an exact candidate can claim only knn")
+
+    def _points(self, dice: Dice, n: int, kernel: str, reach: Reach) -> Matrix:
+        dimensions = dice.pick(dice.weighted({(1,): 5, (2,): 5, (3, 4): 3, (9, 17, 20): 1 if n < 30 else 0}))
+        spread = dice.pick((1, 2, 4, 9, 30))
+        points = [[fmpq(dice.between(-spread, spread)) for _ in range(dimensions)] for _ in range(n)]
+        if dice.chance(0.35):
+            if kernel == "knn" and not self.format.exact:
+                # Near ties, at the finest that squared distances can still hold.
+                stretch = 2 ** max(
+                    0, (self.format.precision - 8 - (dimensions * spread**2).bit_length()) // 2
+                )
+                points = [[x * stretch + dice.between(-1, 1) for x in point] for point in points]
+            else:
+                fine = palette.level(dice, reach) if dice.chance(0.5) else palette.delicate(dice, reach)
+                points = [[x * fine() for x in point] for point in points]
+        if n > 1 and dice.chance(0.2):
+            points[dice.below(n)] = list(dice.pick(points))
+        return points
+
+    def construct(self, dice: Dice, size: Size) -> list[Draft[AffinityInput, AffinityOutput]]:
+        n = 1 if size is Size.SMALL and dice.chance(0.02) else min(dice.pick(size.value), 70)
+        rbf = not self.format.exact and (
+            self.claims.kernels == "rbf" or (self.claims.kernels == "both" and dice.chance(0.5))
+        )
+        reach = Reach.of(self.format)
+        points = self._points(dice, n, "rbf" if rbf else "knn", reach)
+        widest = max(abs(x) for point in points for x in point) or ONE
+        # From weights that are nearly 1 to weights that are nearly 0.
+        gamma = dice.pick((ONE, fmpq(1, 2), fmpq(10), fmpq(dice.between(1, 200), 20)))
+        gamma *= (
+            ONE
+            if dice.chance(0.3)
+            else TWO ** (dice.between(-5, 3) - 2 * math.floor(math.log2(int(widest.ceil()))))
+        )
+        room = (300 if self.format.exact else min(self.format.precision - 2, reach.scale)) - int(
+            widest.ceil()
+        ).bit_length()
+        if dice.chance(0.25):
+            offset = TWO ** palette.exponent(dice, room) + dice.below(2)
+            # In floats, knn has no room for distances between clusters that are far apart.
+            share = 0.5 if dice.chance(0.4) and (rbf or self.format.exact) else 1
+            points = [[x + offset for x in point] if dice.chance(share) else point for point in points]
+        elif dice.chance(0.25):
+            factor = TWO ** (palette.exponent(dice, max(2, reach.scale // 2 - 8)) * dice.pick((1, -1)))
+            points, gamma = palette.times(points, factor), gamma / factor**2
+        points = palette.rounded(points, self.format)
+        if rbf:
+            return [Draft(AffinityInput(points, "rbf", gamma=self.format.rounded(gamma)))]
+        return [
+            Draft(
+                AffinityInput(
+                    points, "knn", k=min(n, dice.pick((1, 2, 3, dice.between(1, n), dice.between(1, n))))
+                )
+            )
+        ]
+
+    def validate(self, given: AffinityInput) -> None:
+        kernels.check_kernel(given.points, given.kernel, given.gamma, given.k)
+
+    def answer(self, given: AffinityInput) -> AffinityOutput:
+        if given.kernel == "knn":
+            return AffinityOutput(kernels.knn_graph(given.points, given.k or 0))
+        if self.format.exact:
+            raise Unclaimed("rbf is sent only to floating candidates")
+        return AffinityOutput(_rbf_weights(given.points, given.gamma or ZERO))
+
+    def truth(self, given: AffinityInput) -> Matrix:
+        if self.claims.kernels not in ("both", given.kernel):
+            raise Unclaimed(f"the candidate does not claim {given.kernel}")
+        if given.kernel == "rbf":
+            return self.answer(given).W
+        distances = kernels.squared_distances(given.points)
+        if not self.format.exact:
+            # Whole numbers of a common unit sum exactly in any order. Spare bits keep their square roots apart.
+            step = reduce(fmpq.gcd, (x for point in _moved_to_origin(given.points) for x in point), ZERO)
+            unit = fmpq(int(step.p) & -int(step.p), step.q)
+            if max(map(max, distances)) > unit**2 * 2 ** (self.format.precision - 4):
+                raise Inconclusive("rounding could reorder the squared distances")
+        return distances
+
+    def judge(self, given: AffinityInput, truth: Matrix, output: AffinityOutput, findings: Findings) -> None:
+        n, W = len(given.points), output.W
+        require_shape(W, "W", n, n)
+        if given.kernel == "rbf":
+            allowed = from_float(self.format.rbf_tolerance)
+            wrong = [(i, j) for i in range(n) for j in range(n) if abs(W[i][j] - truth[i][j]) > allowed]
+            for clause, on_diagonal in (("affinity.unit-diagonal", True), ("affinity.rbf", False)):
+                places = ((i, j) for i, j in wrong if (i == j) == on_diagonal)
+                findings.check(
+                    clause,
+                    (f"W[{i}][{j}] is {self.show(W[i][j])}, not {self.show(truth[i][j])}" for i, j in places),
+                )
+            return
+        uneven = (
+            i for i, row in enumerate(W) if row.count(ONE) != given.k or row.count(ZERO) != n - row.count(ONE)
+        )
+        findings.check("affinity.degree", (f"row {i} is not {given.k} ones among zeros" for i in uneven))
+        findings.check("affinity.nearest", self._passed_over(W, truth))
+
+    def _passed_over(self, W: Matrix, distances: Matrix) -> Iterator[str]:
+        for i, (row, distance) in enumerate(zip(W, distances, strict=True)):
+            taken = max((j for j, weight in enumerate(row) if weight), key=distance.__getitem__, default=None)
+            left = min(
+                (j for j, weight in enumerate(row) if not weight), key=distance.__getitem__, default=None
+            )
+            if taken is not None and left is not None and distance[left] < distance[taken]:
+                yield (
+                    f"row {i} takes point {taken}, at squared distance {self.show(distance[taken])}, "
+                    f"and leaves point {left}, at {self.show(distance[left])}"
+                )
+
+    def likely_cause(
+        self,
+        given: AffinityInput,
+        truth: Matrix,
+        output: AffinityOutput,
+        ask: Ask[AffinityInput, AffinityOutput],
+    ) -> str | None:
+        centred = replace(given, points=_moved_to_origin(given.points))
+        if centred != given and (moved := ask(centred)):
+            findings = Findings()
+            self.judge(centred, truth, moved, findings)
+            if not findings.broken:
+                return "right once the points are moved to the origin: ‖x‖² − 2x·y + ‖y‖² cancels, so subtract first"
+        return precision_hint(output.W, truth, self.format) if given.kernel == "rbf" else None
+
+    def size(self, given: AffinityInput) -> int:
+        return len(given.points)
+
+    def moves(self) -> Sequence[Move[AffinityInput]]:
+        return [_smaller_sets, simpler_field("k"), simpler_field("gamma"), simpler_table("points")]
+
+
+OP = Affinity

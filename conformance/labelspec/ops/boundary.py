@@ -1,0 +1,118 @@
+"""What `solve` and `harmonic` share: a graph with boundary values, its relations and its reducer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple, TypeVar
+
+import msgspec
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import palette
+from labelspec.generation.dice import Dice
+from labelspec.generation.graphs import renumbered
+from labelspec.op import Move, Picture
+from labelspec.reduction import simpler_table, smaller_graphs, subsets
+from labelspec_reference.inputs import Matrix
+
+
+class Boundary(msgspec.Struct, frozen=True):
+    W: list[list[fmpq]]
+    labeled: list[int]
+    Y: list[list[fmpq]]
+
+
+B = TypeVar("B", bound=Boundary)
+
+
+def on_vertices(given: B, order: Sequence[int]) -> B:
+    rows = dict(zip(given.labeled, given.Y, strict=True))
+    labeled = [new for new, old in enumerate(order) if old in rows]
+    return replace(
+        given, W=renumbered(given.W, list(order)), labeled=labeled, Y=[rows[order[i]] for i in labeled]
+    )
+
+
+def on_columns(table: Matrix, keep: Sequence[int]) -> Matrix:
+    return [[row[c] for c in keep] for row in table]
+
+
+class Related(NamedTuple):
+    clause: str
+    changes: dict[str, object]
+    scores: Callable[[Matrix], Matrix]
+    """The scores of the changed input, from those of the first."""
+
+
+def related(dice: Dice, given: Boundary) -> Related:
+    """An exact input changed in a way whose effect on the scores is known."""
+    kind = dice.weighted(
+        {"order": 3, "scale": 2, "affine": 2, "column": len(given.Y[0]) > 1, "edges": len(given.Y) > 1}
+    )
+    factor = fmpq(dice.between(2, 9), dice.pick((1, 11))) * palette.power(dice, 200) ** dice.between(-1, 1)
+    if kind == "order":
+        order = dice.shuffled(range(len(given.W)))
+        moved = on_vertices(given, order)
+        changes: dict[str, object] = {"W": moved.W, "labeled": moved.labeled, "Y": moved.Y}
+        return Related("relation.renumbering", changes, lambda f: [f[old] for old in order])
+    if kind == "scale":
+        return Related("relation.scaling", {"W": palette.times(given.W, factor)}, lambda f: f)
+    if kind == "affine":
+        slope = fmpq(dice.pick((3, -3, 6, -1)), 3)
+
+        def mapped(table: Matrix) -> Matrix:
+            return [[slope * x + factor for x in row] for row in table]
+
+        return Related("relation.affine", {"Y": mapped(given.Y)}, mapped)
+    if kind == "column":
+        keep = [dice.below(len(given.Y[0]))]
+        return Related("relation.columns", {"Y": on_columns(given.Y, keep)}, lambda f: on_columns(f, keep))
+    W = [list(row) for row in given.W]
+    for i, j in combinations(given.labeled, 2):
+        W[i][j] = W[j][i] = factor * dice.below(3)
+    return Related("relation.labeled-edges", {"W": W}, lambda f: f)
+
+
+def _fewer_vertices(given: B) -> Iterator[B]:
+    for W, keep in smaller_graphs(given.W):
+        smaller = on_vertices(replace(given, W=W), keep)
+        yield smaller
+        # A class may have lost its last labeled vertex.
+        used = [c for c in range(len(given.Y[0])) if any(row[c] for row in smaller.Y)]
+        if 0 < len(used) < len(given.Y[0]):
+            yield replace(smaller, Y=on_columns(smaller.Y, used))
+
+
+def _fewer_columns(given: B) -> Iterator[B]:
+    for keep in subsets(len(given.Y[0])):
+        yield replace(given, Y=on_columns(given.Y, keep))
+    for gone, into in combinations(range(min(5, len(given.Y[0]))), 2):
+        Y = [[x + row[gone] if c == into else x for c, x in enumerate(row) if c != gone] for row in given.Y]
+        yield replace(given, Y=Y)
+
+
+def _fewer_labels(given: B) -> Iterator[B]:
+    for keep in subsets(len(given.labeled)):
+        yield replace(given, labeled=[given.labeled[i] for i in keep], Y=[given.Y[i] for i in keep])
+
+
+def boundary_moves() -> list[Move[B]]:
+    return [
+        _fewer_columns,
+        _fewer_vertices,
+        _fewer_labels,
+        simpler_table("W", mirrored=True),
+        simpler_table("Y"),
+    ]
+
+
+def graph_picture(name: str, W: Matrix, notes: dict[int, str], show: Callable[[fmpq], str]) -> Picture:
+    n = len(W)
+    directed = any(W[i][j] != W[j][i] for i, j in combinations(range(n), 2))
+    edges = [(i, j, show(W[i][j])) for i in range(n) for j in range(0 if directed else i, n) if W[i][j]]
+    return Picture(name, [notes.get(i, "") for i in range(n)], edges, directed)
+
+
+def boundary_picture(given: Boundary, show: Callable[[fmpq], str]) -> Picture:
+    notes = {i: ", ".join(map(show, row)) for i, row in zip(given.labeled, given.Y, strict=True)}
+    return graph_picture("W", given.W, notes, show)

@@ -1,0 +1,236 @@
+"""`cholesky`: the lower factor of a symmetric positive definite matrix."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
+from typing import TypeAlias
+
+import msgspec
+from flint import fmpq, fmpq_mat
+
+from labelspec.generation import palette
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.graphs import connected_edges, labeled_graph, renumbered
+from labelspec.generation.palette import TWO, Reach
+from labelspec.judging.bits import bit_differences
+from labelspec.judging.comparison import precision_hint
+from labelspec.judging.findings import Findings, require_shape
+from labelspec.judging.oracle import magnitude
+from labelspec.notation import roughly
+from labelspec.op import Ask, Draft, Inconclusive, LiteralClaim, Move, Op, Relation
+from labelspec.reals import NonFinite, Number, as_number, finite, rational
+from labelspec.reduction import simpler_table, subsets
+from labelspec_reference import graph
+from labelspec_reference.arithmetic import BINARY64, EXACT, Arithmetic
+from labelspec_reference.factorization import PivotNotPositive, check_symmetric, factor
+from labelspec_reference.inputs import ONE, ZERO, Matrix, require
+from labelspec_reference.meter import Meter
+from labelspec_reference.surd import Surd, signed_square
+
+Factor: TypeAlias = list[list[Number]]
+
+
+class CholeskyInput(msgspec.Struct, frozen=True):
+    M: list[list[fmpq]]
+
+
+class CholeskyOutput(msgspec.Struct, frozen=True):
+    R: list[list[Number]]
+
+
+def _factor(M: Matrix, arithmetic: Arithmetic) -> Factor:
+    return [list(map(as_number, row)) for row in factor(arithmetic.matrix(M), Meter(arithmetic))]
+
+
+def _squares(R: Factor) -> Matrix:
+    return [[signed_square(finite(entry)) for entry in row] for row in R]
+
+
+def _definite_matrix(dice: Dice, n: int, reach: Reach) -> Matrix:
+    small = n <= 8
+    kind = dice.weighted(
+        {"dominant": 4, "product": 4, "laplacian": 3, "diagonal": 0.3, "hilbert": 0.3 * small}
+    )
+    if kind == "hilbert" and (reach.format.exact or n <= reach.digits // 8):
+        shift = dice.between(1, 5)
+        return [[fmpq(1, i + j + shift) for j in range(n)] for i in range(n)]
+    if kind == "laplacian":
+        W, labeled = labeled_graph(dice, n + 1, reach)
+        U = graph.unlabeled_vertices(len(W), labeled)
+        return graph.block(graph.laplacian_of(W), U, U) if U else [[ONE]]
+    entry, size = palette.level(dice, reach), palette.level(dice, reach)
+    negatives, table = dice.pick((0, 0.5, 0.5, 1)), palette.zeros(n, n)
+    for j, i in [] if kind == "diagonal" else connected_edges(dice, n):
+        table[i][j] = -entry() if dice.chance(negatives) else entry()
+    if kind == "product" and n <= 13:
+        # M = L D Lᵀ has exactly the pivots D, so they may be squares, or nearly nothing.
+        pivots = palette.positive(dice, reach) if reach.format.exact else size
+        power, D = 2 if n <= 4 and dice.chance(0.3) else 1, fmpq_mat(n, n)
+        # In floats, large multipliers would make the product too close to singular.
+        L = fmpq_mat(table) / (ONE if reach.format.exact else max(ONE, magnitude(table)))
+        for i in range(n):
+            L[i, i], D[i, i] = ONE, pivots() ** power
+        return (L * D * L.transpose()).tolist()
+    M = [[table[i][j] + table[j][i] for j in range(n)] for i in range(n)]
+    margin = 1 / palette.power(dice, reach.contrast) if dice.chance(0.2) else ONE
+    for i in range(n):
+        M[i][i] = sum(map(abs, M[i]), ZERO) + size() * margin
+    return renumbered(M, dice.shuffled(range(n))) if dice.chance(0.5) else M
+
+
+def _scaled(M: Matrix, D: Sequence[fmpq]) -> Matrix:
+    return [[D[i] * entry * D[j] for j, entry in enumerate(row)] for i, row in enumerate(M)]
+
+
+def _relative(dice: Dice, M: Matrix) -> Draft[CholeskyInput, CholeskyOutput]:
+    if len(M) > 1 and dice.chance(0.4):
+        m = dice.between(1, len(M) - 1)
+        leading = Relation[CholeskyOutput](
+            "relation.leading-block", lambda a, b: [row[:m] for row in _squares(a.R)[:m]] == _squares(b.R)
+        )
+        return Draft(CholeskyInput(renumbered(M, list(range(m)))), leading)
+    D = [fmpq(dice.between(1, 9), dice.between(1, 4)) for _ in M]
+
+    def holds(first: CholeskyOutput, second: CholeskyOutput) -> bool:
+        return [[d * d * x for x in row] for d, row in zip(D, _squares(first.R), strict=True)] == _squares(
+            second.R
+        )
+
+    return Draft(CholeskyInput(_scaled(M, D)), Relation("relation.diagonal-scaling", holds))
+
+
+def _smaller_matrices(given: CholeskyInput) -> Iterator[CholeskyInput]:
+    M = given.M
+    yield from (CholeskyInput(renumbered(M, keep)) for keep in subsets(len(M)))
+    if len(M) > 1:
+        yield CholeskyInput(
+            [[x - row[0] * M[0][j] / M[0][0] for j, x in enumerate(row)][1:] for row in M[1:]]
+        )
+
+
+class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
+    name = "cholesky"
+    input_type, output_type, claims_type = CholeskyInput, CholeskyOutput, LiteralClaim
+    default_cases = 700
+
+    def construct(self, dice: Dice, size: Size) -> list[Draft[CholeskyInput, CholeskyOutput]]:
+        n = min(dice.pick(size.value), 36 if self.format.exact else 66)
+        n = 1 if size is Size.SMALL and dice.chance(0.04) else n
+        # Each entry of an exact factor is printed squared, and a product squares its inputs again.
+        reach = Reach.of(self.format).for_system(n if n > 8 else min(8, 2 * n + 1))
+        M = _definite_matrix(dice, n, reach)
+        if dice.chance(0.2):
+            most = palette.exponent(dice, max(2, min(reach.scale // 4, 2400 // n)))
+            M = _scaled(M, [TWO ** dice.between(-most, most) for _ in M])
+        M = palette.finished(dice, M, Reach.of(self.format, literal=self.literal))
+        drafts: list[Draft[CholeskyInput, CholeskyOutput]] = [Draft(CholeskyInput(M))]
+        if self.format.exact and size is Size.SMALL and dice.chance(0.25):
+            drafts.append(_relative(dice, M))
+        return drafts
+
+    def validate(self, given: CholeskyInput) -> None:
+        check_symmetric(given.M)
+        # Sylvester's criterion. Without row swaps, the fraction-free LU has the leading minors on its diagonal.
+        swaps, _, _, upper = fmpq_mat(given.M).numer_denom()[0].fflu()
+        require(
+            swaps.is_one() and all(upper[i, i] > 0 for i in range(len(given.M))), "M is not positive definite"
+        )
+
+    def answer(self, given: CholeskyInput) -> CholeskyOutput:
+        return CholeskyOutput(_factor(given.M, EXACT if self.format.exact else BINARY64))
+
+    def truth(self, given: CholeskyInput) -> Factor:
+        try:
+            R = self.answer(given).R
+        except PivotNotPositive:
+            raise Inconclusive("a pivot fails by rounding") from None
+        if any(isinstance(entry, NonFinite) for row in R for entry in row):
+            raise Inconclusive("the recurrence overflows")
+        if self.regime == "tolerant":
+            self._require_safe_pivots(given.M)
+        return R
+
+    def _require_safe_pivots(self, M: Matrix) -> None:
+        """No pivot fails if M, scaled to a unit diagonal, has no eigenvalue near n²·eps (Demmel)."""
+        n, inverse = len(M), fmpq_mat(M).inv()
+        trace = sum((M[i][i] * inverse[i, i] for i in range(n)), ZERO)
+        if self.format.rounding(n) * (n + 1) * trace > 1:
+            raise Inconclusive("a pivot could fail by rounding")
+
+    def judge(self, given: CholeskyInput, truth: Factor, output: CholeskyOutput, findings: Findings) -> None:
+        n, R = len(given.M), output.R
+        require_shape(R, "R", n, n)
+        squares = _squares(R)
+        above = (
+            f"R[{i}][{j}] is {self.show(R[i][j])}" for i in range(n) for j in range(i + 1, n) if squares[i][j]
+        )
+        lower = findings.check("cholesky.triangular", above)
+        signs = (f"R[{i}][{i}] is {self.show(R[i][i])}" for i in range(n) if squares[i][i] <= 0)
+        positive = findings.check("property.positive-diagonal", signs)
+        if self.literal:
+            for i in range(n):
+                findings.check("literal.bits", bit_differences(f"R[{i}]", R[i], truth[i]))
+        elif not self.format.exact:
+            findings.check("property.product", self._rounded_product_differs(given.M, R))
+        else:
+            if lower and positive:
+                findings.check("property.product", self._exact_product_differs(given.M, squares))
+            right = _squares(truth)
+            wrong = ((i, j) for j in range(n) for i in range(n) if squares[i][j] != right[i][j])
+            details = (f"R[{i}][{j}] is {self.show(R[i][j])}, not {self.show(truth[i][j])}" for i, j in wrong)
+            findings.check("cholesky.recurrence", details)
+
+    def _exact_product_differs(self, M: Matrix, squares: Matrix) -> Iterator[str]:
+        """R Rᵀ is L D Lᵀ, where D holds the diagonal's squares and L, which must be rational, the ratios to it."""
+        n = len(M)
+        L, D = fmpq_mat(n, n), fmpq_mat(n, n)
+        for j, i in combinations_with_replacement(range(n), 2):
+            D[j, j] = squares[j][j]
+            if squares[i][j]:
+                ratio = Surd(
+                    ONE if squares[i][j] > 0 else -ONE, abs(squares[i][j]) / squares[j][j]
+                ).simplified()
+                if isinstance(ratio, Surd):
+                    yield f"R[{i}][{j}]·R[{j}][{j}] is irrational, so R Rᵀ cannot be M"
+                    return
+                L[i, j] = ratio
+        product = (L * D * L.transpose()).tolist()
+        for j, i in combinations_with_replacement(range(n), 2):
+            if product[i][j] != M[i][j]:
+                yield f"R Rᵀ has {self.show(product[i][j])} at [{i}][{j}], where M has {self.show(M[i][j])}"
+
+    def _rounded_product_differs(self, M: Matrix, factor: Factor) -> Iterator[str]:
+        n, entries = len(M), [list(map(rational, row)) for row in factor]
+        R, absolute = fmpq_mat(entries), fmpq_mat([list(map(abs, row)) for row in entries])
+        product = (R * R.transpose()).tolist()
+        allowed = (absolute * absolute.transpose() * self.format.rounding(n)).tolist()
+        underflow = n * self.format.least_normal * 2**self.format.reach
+        for j, i in combinations_with_replacement(range(n), 2):
+            if (error := abs(product[i][j] - M[i][j])) > allowed[i][j] + underflow:
+                yield (
+                    f"R Rᵀ has {self.show(product[i][j])} at [{i}][{j}], where M has {self.show(M[i][j])}: "
+                    f"off by {roughly(error)} where {roughly(allowed[i][j])} is allowed"
+                )
+
+    def likely_cause(
+        self,
+        given: CholeskyInput,
+        truth: Factor,
+        output: CholeskyOutput,
+        ask: Ask[CholeskyInput, CholeskyOutput],
+    ) -> str | None:
+        observed, right = _squares(output.R), _squares(truth)
+        if list(map(list, zip(*observed, strict=True))) != observed and not any(observed[-1][:-1]):
+            return "returns the upper factor: transpose it"
+        if self.format.exact:
+            return precision_hint(observed, right, self.format)
+        observed, right = ([list(map(rational, row)) for row in R] for R in (output.R, truth))
+        return precision_hint(observed, right, self.format)
+
+    def size(self, given: CholeskyInput) -> int:
+        return len(given.M)
+
+    def moves(self) -> Sequence[Move[CholeskyInput]]:
+        return [_smaller_matrices, simpler_table("M", mirrored=True)]
+
+
+OP = Cholesky

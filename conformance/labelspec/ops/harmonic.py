@@ -1,0 +1,202 @@
+"""`harmonic`: the scores of least energy, by any method."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import boundaries
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.graphs import labeled_graph
+from labelspec.generation.palette import Reach
+from labelspec.judging.comparison import differences, scores_hint, with_boundary
+from labelspec.judging.findings import Findings, Misshapen, require_length, require_shape
+from labelspec.judging.oracle import extend, magnitude
+from labelspec.judging.properties import Scores, is_one_hot
+from labelspec.op import AccuracyClaim, Ask, Draft, Move, Op, Picture, Relation, Unclaimed
+from labelspec.ops.boundary import Boundary, boundary_moves, boundary_picture, related
+from labelspec_reference import graph
+from labelspec_reference.extension import minimiser
+from labelspec_reference.inputs import ZERO, Matrix, Vector
+
+
+class HarmonicInput(Boundary, frozen=True):
+    pass
+
+
+class HarmonicOutput(msgspec.Struct, frozen=True, omit_defaults=True):
+    scores: list[list[fmpq]] | None = None
+    labels: list[int] | None = None
+
+
+class HarmonicClaims(AccuracyClaim, frozen=True):
+    boundary: Literal["real", "nonnegative", "one-hot"] = "real"
+    output: Literal["scores", "labels"] = "scores"
+    unanchored: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.output == "labels" and self.boundary != "one-hot":
+            raise ValueError('output "labels" needs boundary "one-hot"')
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    scores: Matrix
+    slack: Vector
+    relative_slack: fmpq
+    free: list[int]
+    loose: list[list[int]]
+
+
+class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
+    name = "harmonic"
+    input_type, output_type, claims_type = HarmonicInput, HarmonicOutput, HarmonicClaims
+    default_cases = 1600
+    profiles = (
+        {},
+        {"boundary": "one-hot"},
+        {"boundary": "one-hot", "output": "labels"},
+        {"unanchored": True},
+    )
+
+    def construct(self, dice: Dice, size: Size) -> list[Draft[HarmonicInput, HarmonicOutput]]:
+        n = dice.pick(size.value)
+        reach, one_hot = Reach.of(self.format).for_system(n), self.claims.boundary == "one-hot"
+        loose = dice.weighted({0: 6, 1: 3, 2: 1}) if self.claims.unanchored else 0
+        W, labeled = labeled_graph(
+            dice,
+            n + (one_hot and n == 2),
+            reach,
+            loose=loose,
+            least_labeled=n if dice.chance(0.015) and not loose else 1 + one_hot,
+            most_unlabeled=68 if self.format.exact else 130,
+        )
+        if one_hot:
+            Y = boundaries.every_class_used(dice, len(labeled))
+        else:
+            Y = boundaries.real_values(dice, len(labeled), reach, most_columns=boundaries.most_columns(n))
+        if self.claims.boundary == "nonnegative":
+            Y = [[abs(y) for y in row] for row in Y]
+        given = HarmonicInput(W, labeled, Y)
+        drafts: list[Draft[HarmonicInput, HarmonicOutput]] = [Draft(given)]
+        determined = self.format.exact and not (loose or self.claims.accuracy)
+        if determined and self.claims.boundary == "real" and size is Size.SMALL and dice.chance(0.4):
+            clause, changes, scores = related(dice, given)
+            relation = Relation[HarmonicOutput](clause, lambda a, b: scores(a.scores or []) == b.scores)
+            drafts.append(Draft(replace(given, **changes), relation))
+        return drafts
+
+    def validate(self, given: HarmonicInput) -> None:
+        graph.check_boundary(given.W, given.labeled, given.Y)
+        graph.check_weights(given.W)
+
+    def answer(self, given: HarmonicInput) -> HarmonicOutput:
+        scores = minimiser(given.W, given.labeled, given.Y)
+        if self.claims.output == "labels":
+            return HarmonicOutput(labels=[row.index(max(row)) for row in scores])
+        return HarmonicOutput(scores)
+
+    def _require_claimed(self, given: HarmonicInput, loose: list[list[int]]) -> None:
+        if loose and not self.claims.unanchored:
+            raise Unclaimed("a component has no labeled vertex")
+        if self.claims.boundary == "nonnegative" and any(y < 0 for row in given.Y for y in row):
+            raise Unclaimed("a boundary value is negative")
+        if self.claims.boundary == "one-hot" and not (
+            is_one_hot(given.Y) and all(map(any, zip(*given.Y, strict=True)))
+        ):
+            raise Unclaimed("Y is not one-hot with every class in use")
+
+    def truth(self, given: HarmonicInput) -> Truth:
+        loose = graph.unanchored(given.W, given.labeled)
+        self._require_claimed(given, loose)
+        # Holding one vertex of each unanchored component at 0 picks one minimiser.
+        grounded = [component[0] for component in loose]
+        Y = given.Y + [[ZERO] * len(given.Y[0])] * len(grounded)
+        extension = extend(given.W, given.labeled + grounded, Y, self.format)
+        slack = extension.slack
+        if self.claims.boundary == "one-hot":
+            slack = [max(slack)] * len(slack)
+        if self.claims.accuracy:
+            slack = [bound + self.claims.allowance(magnitude(Y)) for bound in slack]
+        free = graph.unlabeled_vertices(len(given.W), [*given.labeled, *(v for part in loose for v in part)])
+        return Truth(extension.scores, slack, extension.relative_slack, free, loose)
+
+    def judge(self, given: HarmonicInput, truth: Truth, output: HarmonicOutput, findings: Findings) -> None:
+        if self.claims.output == "labels":
+            if output.labels is None:
+                raise Misshapen("the output has no labels")
+            require_length(output.labels, "labels", len(given.W))
+            findings.check("harmonic.boundary", self._wrong_labels(output.labels, truth, given.labeled))
+            unlabeled = graph.unlabeled_vertices(len(given.W), given.labeled)
+            findings.check("harmonic.labels", self._wrong_labels(output.labels, truth, unlabeled))
+            return
+        if output.scores is None:
+            raise Misshapen("the output has no scores")
+        require_shape(output.scores, "scores", len(given.W), len(given.Y[0]))
+        echo = truth.slack
+        if not self.format.exact:
+            rounding = self.format.rounding(len(given.W))
+            echo = [bound + rounding * max(abs(row[c]) for row in given.Y) for c, bound in enumerate(echo)]
+        findings.check(
+            "harmonic.boundary", differences(output.scores, truth.scores, given.labeled, echo, self.show)
+        )
+        self._scores(given, truth, output.scores).check_harmonic(findings)
+        findings.check(
+            "property.unique", differences(output.scores, truth.scores, truth.free, truth.slack, self.show)
+        )
+        if truth.loose:
+            findings.check("harmonic.unanchored", self._not_constant(output.scores, truth))
+
+    def _scores(self, given: HarmonicInput, truth: Truth, scores: Matrix) -> Scores:
+        f = with_boundary(scores, given.labeled, given.Y)
+        return Scores(given.W, given.Y, truth.free, f, truth.slack, self.show)
+
+    def _not_constant(self, scores: Matrix, truth: Truth) -> Iterator[str]:
+        for first, *others in truth.loose:
+            for c, constant in enumerate(scores[first]):
+                allowed = 2 * (truth.slack[c] + truth.relative_slack * abs(constant))
+                for vertex in others:
+                    if abs(scores[vertex][c] - constant) > allowed:
+                        yield (
+                            f"vertices {first} and {vertex} are in one unanchored component, but have "
+                            f"{self.show(constant)} and {self.show(scores[vertex][c])} in column {c}"
+                        )
+
+    def _wrong_labels(self, labels: list[int], truth: Truth, vertices: Sequence[int]) -> Iterator[str]:
+        for vertex in vertices:
+            label, row = labels[vertex], truth.scores[vertex]
+            best = row.index(max(row))
+            if not 0 <= label < len(row):
+                yield f"vertex {vertex} has the label {label}, which is not a class"
+            elif row[best] - row[label] > truth.slack[best] + truth.slack[label]:
+                yield (
+                    f"vertex {vertex} has class {label}, whose true score is {self.show(row[label])}; "
+                    f"class {best} has {self.show(row[best])}"
+                )
+
+    def likely_cause(
+        self,
+        given: HarmonicInput,
+        truth: Truth,
+        output: HarmonicOutput,
+        ask: Ask[HarmonicInput, HarmonicOutput],
+    ) -> str | None:
+        if self.claims.output == "labels" or output.scores is None or truth.loose:
+            return None
+        return scores_hint(self._scores(given, truth, output.scores), truth.scores, self.format)
+
+    def size(self, given: HarmonicInput) -> int:
+        return len(given.W)
+
+    def moves(self) -> Sequence[Move[HarmonicInput]]:
+        return boundary_moves()
+
+    def picture(self, given: HarmonicInput) -> Picture:
+        return boundary_picture(given, self.show)
+
+
+OP = Harmonic

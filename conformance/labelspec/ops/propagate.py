@@ -1,0 +1,215 @@
+"""`propagate`: a transition matrix applied some number of times, or to the limit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import boundaries, palette
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.graphs import labeled_graph, renumbered
+from labelspec.generation.palette import Reach
+from labelspec.judging.comparison import differences, precision_hint, scores_hint, with_boundary
+from labelspec.judging.findings import Findings, require_shape
+from labelspec.judging.oracle import extend, require_conclusive
+from labelspec.judging.properties import Scores
+from labelspec.op import AccuracyClaim, Ask, Draft, Move, Op, Picture, Unclaimed
+from labelspec.ops.boundary import graph_picture
+from labelspec.reduction import simpler_field, simpler_table, smaller_graphs
+from labelspec_reference import propagation
+from labelspec_reference.inputs import ONE, ZERO, Matrix, Vector
+from labelspec_reference.propagation import UNLABELED, Normalization, Start
+
+_MOST_EXACT_BITS = 8000
+
+
+class PropagateInput(msgspec.Struct, frozen=True):
+    W: list[list[fmpq]]
+    labels: list[int]
+    classes: int
+    steps: int | None
+
+
+class PropagateOutput(msgspec.Struct, frozen=True):
+    scores: list[list[fmpq]]
+
+
+class PropagateClaims(AccuracyClaim, frozen=True):
+    normalization: Normalization = "row"
+    start: Start = "uniform"
+    steps: Literal["any", "limit", "finite"] = "any"
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    scores: Matrix
+    slack: Vector
+    weights: Matrix
+
+
+def _direct(dice: Dice, W: Matrix, labeled: list[int]) -> None:
+    """Drops and reweights arcs, but keeps one from each vertex toward a label."""
+    n = len(W)
+    onward: dict[int, int | None] = dict.fromkeys(labeled)
+    queue = dice.shuffled(labeled)
+    for j in queue:
+        found = [i for i in range(n) if W[i][j] and i not in onward]
+        onward.update(dict.fromkeys(found, j))
+        queue += found
+    dropped, sinks = dice.pick((0, 0.3, 0.7, 1)), dice.chance(0.3)
+    for i in range(n):
+        for j in range(n):
+            if W[i][j] and onward[i] != j and (dice.chance(dropped) or (sinks and i in labeled)):
+                W[i][j] = ZERO
+            elif W[i][j] and n <= 13:
+                W[i][j] *= dice.pick((1, 1, 2, 3))
+
+
+def _add_loops(dice: Dice, W: Matrix, reach: Reach) -> None:
+    heavy, share = palette.power(dice, reach.contrast) if dice.chance(0.25) else ONE, dice.pick((0.4, 1))
+    for i, row in enumerate(W):
+        if dice.chance(share):
+            row[i] = (max(row) or ONE) * dice.between(1, 3) * heavy
+
+
+def _fewer_vertices(given: PropagateInput) -> Iterator[PropagateInput]:
+    for W, keep in smaller_graphs(given.W):
+        yield replace(given, W=renumbered(W, keep), labels=[given.labels[i] for i in keep])
+
+
+def _fewer_classes(given: PropagateInput) -> Iterator[PropagateInput]:
+    used = sorted(set(given.labels) - {UNLABELED})
+    for classes in range(2, min(given.classes, len(used) + 2)):
+        labels = [y if y == UNLABELED else min(used.index(y), classes - 1) for y in given.labels]
+        yield replace(given, classes=classes, labels=labels)
+
+
+class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
+    name = "propagate"
+    input_type, output_type, claims_type = PropagateInput, PropagateOutput, PropagateClaims
+    default_cases = 1300
+    profiles = ({}, {"normalization": "column-row", "start": "zero"})
+
+    def _steps(self, dice: Dice, n: int) -> int | None:
+        if self.claims.steps == "limit" or (dice.chance(0.5) and self.claims.steps == "any"):
+            return None
+        many = (101, 130, 260, 1030) if n <= 5 and not self.format.exact else (33, 40, 66)
+        return dice.pick(dice.weighted({(1, 2, 3): 24, (0,): 3, (4, 5, 7): 8, (9, 11, 17, 20): 5, many: 2}))
+
+    def construct(self, dice: Dice, size: Size) -> list[Draft[PropagateInput, PropagateOutput]]:
+        n = min(dice.pick(size.value), 40 if self.format.exact else 104)
+        steps = self._steps(dice, n)
+        # Exact numbers grow with each step, and with each distinct row or column sum.
+        growth = (steps or 1) * (1 if self.claims.normalization == "row" else 3)
+        reach = Reach.of(self.format).for_system(
+            n * growth if steps is None or n * growth > 8 else min(8, 2 * n * growth)
+        )
+        W, labeled = labeled_graph(
+            dice, n, reach, least_labeled=n if dice.chance(0.02) else 1 + dice.chance(0.7)
+        )
+        if dice.chance(0.6):
+            _direct(dice, W, labeled)
+        if dice.chance(0.4):
+            _add_loops(dice, W, reach)
+        W = palette.rounded(W, self.format)
+        classes = min(boundaries.class_count(dice), max(3, boundaries.most_columns(n)))
+        rows = dict(zip(labeled, boundaries.one_hot(dice, len(labeled), classes), strict=True))
+        labels = [rows[i].index(ONE) if i in rows else UNLABELED for i in range(len(W))]
+        return [
+            Draft(PropagateInput(W, labels, classes, steps and min(steps, self._affordable_steps(W, labels))))
+        ]
+
+    def _affordable_steps(self, W: Matrix, labels: list[int]) -> int:
+        """Each step multiplies the scores' denominators by those of P, and from a zero start by its row sums."""
+        P = propagation.transition(W, self.claims.normalization)
+        common = ONE
+        for row, label in zip(P, labels, strict=True):
+            for entry in row if label == UNLABELED else ():
+                common = common.gcd(entry)
+        budget = _MOST_EXACT_BITS if self.format.exact else 3 * _MOST_EXACT_BITS
+        return max(1, budget // common.q.bit_length() // (1 if self.claims.start == "uniform" else 2))
+
+    def validate(self, given: PropagateInput) -> None:
+        propagation.check_walk(given.W, given.labels, given.classes, given.steps)
+
+    def answer(self, given: PropagateInput) -> PropagateOutput:
+        P = propagation.transition(given.W, self.claims.normalization)
+        if given.steps is None:
+            return PropagateOutput(propagation.limit(P, given.labels, given.classes))
+        return PropagateOutput(
+            propagation.iterate(P, given.labels, given.classes, given.steps, self.claims.start)
+        )
+
+    def truth(self, given: PropagateInput) -> Truth:
+        if self.claims.steps == ("finite" if given.steps is None else "limit"):
+            raise Unclaimed(f"the candidate claims only steps {self.claims.steps!r}")
+        weights = propagation.walk_weights(given.W, self.claims.normalization)
+        if given.steps is None:
+            rows = propagation.one_hot_rows(given.labels, given.classes)
+            extension = extend(weights, list(rows), list(rows.values()), self.format, by_transitions=True)
+            scores, bound = extension.scores, max(extension.slack)
+        else:
+            bound = self.format.rounding(len(given.W)) * (given.steps + 1)
+            require_conclusive(bound, ONE, self.format)
+            scores = self.answer(given).scores
+        return Truth(scores, [bound + self.claims.allowance(ONE)] * given.classes, weights)
+
+    def _scores(self, given: PropagateInput, truth: Truth, output: PropagateOutput) -> Scores:
+        rows = propagation.one_hot_rows(given.labels, given.classes)
+        free = [i for i in range(len(given.W)) if i not in rows]
+        f = with_boundary(output.scores, list(rows), list(rows.values()))
+        return Scores(truth.weights, list(rows.values()), free, f, truth.slack, self.show)
+
+    def judge(self, given: PropagateInput, truth: Truth, output: PropagateOutput, findings: Findings) -> None:
+        require_shape(output.scores, "scores", len(given.W), given.classes)
+        scores = self._scores(given, truth, output)
+        labeled = [i for i, label in enumerate(given.labels) if label != UNLABELED]
+        echo = [bound + self.format.rounding(len(given.W)) for bound in truth.slack]
+        findings.check(
+            "harmonic.boundary", differences(output.scores, truth.scores, labeled, echo, self.show)
+        )
+        if given.steps is None:
+            scores.check_harmonic(findings, symmetric=False)
+        else:
+            findings.check("property.simplex", scores.off_simplex(zero_rows=self.claims.start == "zero"))
+        clause = (
+            "propagate.limit"
+            if given.steps is None
+            else "propagate.step"
+            if given.steps
+            else "propagate.start"
+        )
+        findings.check(clause, differences(output.scores, truth.scores, scores.free, truth.slack, self.show))
+
+    def likely_cause(
+        self,
+        given: PropagateInput,
+        truth: Truth,
+        output: PropagateOutput,
+        ask: Ask[PropagateInput, PropagateOutput],
+    ) -> str | None:
+        for claim, values in (("normalization", ("row", "column-row")), ("start", ("uniform", "zero"))):
+            for value in values:
+                other = Propagate(self.format, self.declared | {claim: value}).answer(given).scores
+                if not any(differences(output.scores, other, range(len(other)), truth.slack, self.show)):
+                    return f"computes as if `{claim}` were {value!r}: declare that"
+        if given.steps is None:
+            return scores_hint(self._scores(given, truth, output), truth.scores, self.format)
+        return precision_hint(output.scores, truth.scores, self.format)
+
+    def size(self, given: PropagateInput) -> int:
+        return len(given.W)
+
+    def moves(self) -> Sequence[Move[PropagateInput]]:
+        weights: list[Move[PropagateInput]] = [simpler_table("W", mirrored=True), simpler_table("W")]
+        return [simpler_field("steps"), _fewer_vertices, _fewer_classes, *weights]
+
+    def picture(self, given: PropagateInput) -> Picture:
+        notes = {i: f"class {label}" for i, label in enumerate(given.labels) if label != UNLABELED}
+        return graph_picture("W", given.W, notes, self.show)
+
+
+OP = Propagate

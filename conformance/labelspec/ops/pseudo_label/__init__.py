@@ -1,0 +1,121 @@
+"""`pseudo_label`: rounds of a weighted nearest-neighbour vote."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.graphs import renumbered
+from labelspec.judging.findings import Findings
+from labelspec.op import Move, Op, Picture, Unclaimed
+from labelspec.ops.boundary import graph_picture
+from labelspec.ops.pseudo_label import strategy
+from labelspec.ops.pseudo_label.judge import judge
+from labelspec.ops.pseudo_label.types import (
+    GRID,
+    PseudoLabelClaims,
+    PseudoLabelInput,
+    PseudoLabelOutput,
+    run_reference,
+)
+from labelspec.reduction import simpler_field, simpler_table, subsets
+from labelspec_reference.inputs import ZERO
+from labelspec_reference.pseudo_labeling import check_task
+
+
+def _with_fitting_k(given: PseudoLabelInput, smaller: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
+    lost = len(given.labeled) - len(smaller.labeled)
+    for k in dict.fromkeys((min(given.k, len(smaller.labeled)), given.k - lost)):
+        yield replace(smaller, k=k)
+
+
+def _fewer_points(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
+    for keep in subsets(len(given.distances)):
+        name = {old: new for new, old in enumerate(keep)}
+        labeled = [(name[x], y) for x, y in given.labeled if x in name]
+        unlabeled = [name[x] for x in given.unlabeled if x in name]
+        smaller = replace(
+            given, distances=renumbered(given.distances, keep), labeled=labeled, unlabeled=unlabeled
+        )
+        yield from _with_fitting_k(given, smaller)
+
+
+def _shorter_lists(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
+    for keep in subsets(len(given.labeled)):
+        yield from _with_fitting_k(given, replace(given, labeled=[given.labeled[i] for i in keep]))
+    for keep in (*subsets(len(given.unlabeled)), []):
+        yield replace(given, unlabeled=[given.unlabeled[i] for i in keep])
+
+
+def _fewer_classes(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
+    used = sorted({y for _, y in given.labeled})
+    for classes in range(2, min(given.classes, max(2, len(used)) + 1)):
+        labeled = [(x, min(used.index(y), classes - 1)) for x, y in given.labeled]
+        yield replace(
+            given, classes=classes, labeled=labeled, threshold=max(given.threshold, fmpq(1, classes))
+        )
+
+
+def _ranked_distances(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
+    """Only the order of the distances counts, so the least whole numbers in that order will do."""
+    values = sorted({d for row in given.distances for d in row if d})
+    for least in (1, 2, len(values) - 1):
+        rank = {d: fmpq(least + i) for i, d in enumerate(values)}
+        yield replace(given, distances=[[rank.get(d, ZERO) for d in row] for row in given.distances])
+
+
+class PseudoLabel(Op[PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims, PseudoLabelOutput]):
+    name = "pseudo_label"
+    input_type, output_type, claims_type = PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims
+    default_cases = 2200
+    profiles = ({}, {"weights": "unit", "distance_ties": False})
+
+    def construct(self, dice: Dice, size: Size) -> list[strategy.PseudoLabelDraft]:
+        return strategy.construct(dice, size, self.format, self.claims)
+
+    def validate(self, given: PseudoLabelInput) -> None:
+        check_task(given.task())
+
+    def answer(self, given: PseudoLabelInput) -> PseudoLabelOutput:
+        return run_reference(given)
+
+    def truth(self, given: PseudoLabelInput) -> PseudoLabelOutput:
+        if self.claims.weights == "unit" and given.weight != 1:
+            raise Unclaimed("the weight is not 1")
+        if not self.claims.distance_ties:
+            repeats = len({x for x, _ in given.labeled}) < len(given.labeled)
+            if repeats or any(a == b for row in given.distances for a, b in combinations(row, 2)):
+                raise Unclaimed("two distances from one point are equal")
+        on_grid = (given.threshold * GRID).q == 1 and (given.weight * GRID).q == 1 and given.weight <= GRID
+        if not (self.format.exact or on_grid):
+            raise Unclaimed(
+                f"in floats the threshold and the weight must be multiples of 1/{GRID}, up to {GRID}"
+            )
+        return run_reference(given)
+
+    def judge(
+        self, given: PseudoLabelInput, truth: PseudoLabelOutput, output: PseudoLabelOutput, findings: Findings
+    ) -> None:
+        judge(given, truth, output, findings, self.show)
+
+    def size(self, given: PseudoLabelInput) -> int:
+        return len(given.distances)
+
+    def moves(self) -> Sequence[Move[PseudoLabelInput]]:
+        scalars: list[Move[PseudoLabelInput]] = list(
+            map(simpler_field, ("k", "rounds", "weight", "threshold"))
+        )
+        distances: Move[PseudoLabelInput] = simpler_table("distances", mirrored=True)
+        return [_fewer_points, _shorter_lists, _fewer_classes, *scalars, _ranked_distances, distances]
+
+    def picture(self, given: PseudoLabelInput) -> Picture:
+        notes = {
+            x: "class " + ", ".join(str(y) for point, y in given.labeled if point == x)
+            for x, _ in given.labeled
+        }
+        return graph_picture("distances", given.distances, notes, self.show)
+
+
+OP = PseudoLabel

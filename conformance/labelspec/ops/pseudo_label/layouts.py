@@ -1,0 +1,111 @@
+"""Where the points of a `pseudo_label` input lie. Random ones seldom label anything after round 0.
+
+A layout ranks the distances by whole numbers. Any ranks become a metric once they are squeezed into [a, 2a].
+"""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TypeAlias
+
+from flint import fmpq
+
+from labelspec.generation.dice import Dice
+
+Ranks: TypeAlias = dict[tuple[int, int], int]
+
+_LONGEST_CHAIN = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    points: int
+    ranks: Ranks
+    """For each pair i < j."""
+    labeled: list[tuple[int, int]]
+    unlabeled: list[int]
+    k: int
+    barred: fmpq | None = None
+    """If set, a threshold just above this confidence makes the run take several rounds."""
+    is_metric: bool = False
+
+
+def _records(dice: Dice, points: range, classes: int, repeats: bool) -> list[tuple[int, int]]:
+    repeated = dice.pick(dice.weighted({(0,): 14, (1, 2, 3): 5, (8, 16, 20, 34): 1})) * repeats
+    return [(x, dice.below(classes)) for x in (*points, *(dice.pick(points) for _ in range(repeated)))]
+
+
+def scattered(dice: Dice, n: int, classes: int, repeats: bool) -> Layout:
+    m = dice.pick((n, dice.between(1, n), *[dice.between(min(2, n - 1), n - 1)] * 9, *[n - 1] * 3))
+    labeled = _records(dice, range(m), classes, repeats)
+    unlabeled = [x for x in range(m, n) if not dice.chance(0.1)]
+    most = len(labeled)
+    k = dice.pick(
+        (1, 2, 2, 3, 3, 4, 5, most) if most <= 8 else (1, 3, 5, most, most - 1, dice.between(8, most))
+    )
+    pairs = list(combinations(range(n), 2))
+    kind = dice.weighted({"levels": 4, "linked": 3, "lattice": 3})
+    if kind == "lattice":
+        side = dice.pick((1, 1, 2, 3))
+        spots = [divmod(spot, side) for spot in dice.sample(range(n * dice.pick((1, 2, 5))), n)]
+        ranks = {(i, j): abs(spots[i][0] - spots[j][0]) + abs(spots[i][1] - spots[j][1]) for i, j in pairs}
+    else:
+        levels = dice.pick((1, 2, 2, 3, 4, n * n))
+        # Unlabeled points that are near each other let pseudo-labels vote.
+        ranks = {(i, j): dice.below(levels) + (levels if kind == "linked" and i < m else 0) for i, j in pairs}
+    return Layout(n, ranks, dice.shuffled(labeled), unlabeled, min(k, most), is_metric=kind == "lattice")
+
+
+def staged(dice: Dice, n: int, classes: int) -> Layout:
+    """A few points are sure at once. The rest are placed to be in doubt, and have those few among their neighbours."""
+    k = dice.pick((2, 2, 2, 3, 3, 3, 4, 5, 6)) if n > 5 else dice.pick((2, 2, 3))
+    m = k + dice.between(1, max(2, n // 3))
+    n = max(n, m + dice.between(2, 4))
+    labels = [0] * (k - dice.below(2) * (k > 2)) + [1]
+    labels += [dice.below(min(classes, 3)) for _ in range(m - len(labels))]
+    barred = dice.between((k + 1) // 2, k - 1)
+    levels = dice.pick((2, 3, 4, 6))
+    # Few levels among the unlabeled points, so that pseudo-labels of different rounds tie.
+    near = dice.pick((0.4, 0.7, 1))
+    ranks = {
+        pair: dice.below(2) if dice.chance(near) else dice.between(2, 2 + levels)
+        for pair in combinations(range(n), 2)
+    }
+    for x in range(m, n):
+        sure = x == m or dice.chance(0.25)
+        for _ in range(8):
+            row = [dice.between(1, levels) for _ in range(m)]
+            votes = Counter(labels[i] for i in sorted(range(m), key=row.__getitem__)[:k])
+            if (max(votes.values()) > barred) == sure:
+                break
+        ranks.update(((i, x), rank) for i, rank in enumerate(row))
+    return Layout(n, ranks, list(enumerate(labels)), list(range(m, n)), k, fmpq(barred, k))
+
+
+def chains(dice: Dice, n: int) -> Layout:
+    """Each point's k-th neighbour dissents, until the point before it is labeled and crowds that one out."""
+    k = dice.pick((2, 2, 2, 3, 3, 4)) if n > 6 else 2
+    teams = 2 if n >= 2 * k + 2 and dice.chance(0.3) else 1
+    labeled = [(x, x // k) for x in range(2 * k if teams == 2 else k + 1)]
+    m = len(labeled)
+    n = max(n, m + 2)
+    ranks = {pair: dice.between(8, 9) for pair in combinations(range(n), 2)}
+    links: list[list[int]] = [[] for _ in range(teams)]
+    branching, stuck = dice.pick((0, 0, 0, 0.3)), dice.chance(0.3)
+    for x in range(m, n):
+        team = dice.below(teams)
+        chain, own = links[team], range(team * k, team * k + k)
+        for record in own:
+            ranks[record, x] = dice.between(3, 4)
+        if chain:
+            dissenter = dice.pick([record for record in range(m) if record not in own])
+            ranks[dissenter, x], ranks[own[-1], x] = 5, 6
+            before = dice.pick(chain) if dice.chance(branching) or len(chain) >= _LONGEST_CHAIN else chain[-1]
+            ranks[before, x] = 7 if stuck and x == n - 1 else dice.pick((0, 1, 2, 4))
+        chain.append(x)
+    return Layout(n, ranks, dice.shuffled(labeled), list(range(m, n)), k, fmpq(k - 1, k))
+
+
+def untied(dice: Dice, layout: Layout) -> Layout:
+    order = sorted(dice.shuffled(layout.ranks), key=layout.ranks.__getitem__)
+    return replace(layout, ranks={pair: rank for rank, pair in enumerate(order)}, is_metric=False)

@@ -1,0 +1,143 @@
+"""Inputs for `pseudo_label`, with thresholds and round caps at the points where the outcome changes."""
+
+from typing import TypeAlias
+
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import palette
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.graphs import renumbered
+from labelspec.generation.palette import Reach
+from labelspec.op import Draft, Relation
+from labelspec.ops.pseudo_label import layouts
+from labelspec.ops.pseudo_label.layouts import Layout
+from labelspec.ops.pseudo_label.types import GRID, PseudoLabelClaims, PseudoLabelInput, PseudoLabelOutput
+from labelspec.reals import Format
+from labelspec_reference.inputs import ONE, ZERO, Matrix
+
+PseudoLabelDraft: TypeAlias = Draft[PseudoLabelInput, PseudoLabelOutput]
+
+
+def _distances(dice: Dice, layout: Layout, reach: Reach) -> Matrix:
+    top = max(layout.ranks.values(), default=0) + 1
+    base, step = ZERO if layout.is_metric else fmpq(top), ONE
+    if not layout.is_metric and dice.chance(0.25):
+        base, step = ONE, min(palette.hair(dice, reach), fmpq(1, 2 ** top.bit_length()))
+    if dice.chance(0.25):
+        scale = palette.scale_for(dice, [[base + step, base + top * step]], reach.scale)
+        if not reach.format.exact:
+            # Only a power of 2 is sure to keep ties, gaps and the triangle inequality.
+            scale = palette.TWO ** (scale.p.bit_length() - scale.q.bit_length())
+        base, step = base * scale, step * scale
+    values = {rank: base + rank * step for rank in set(layout.ranks.values())}
+    d = palette.zeros(layout.points, layout.points)
+    for (i, j), rank in layout.ranks.items():
+        d[i][j] = d[j][i] = values[rank]
+    return d
+
+
+def _weight(dice: Dice, k: int, reach: Reach) -> fmpq:
+    kind = dice.weighted({"one": 3, "simple": 6, "any": 2, "near": 1.5, "far": 1})
+    simple = fmpq(
+        *dice.pick(((1, 2), (2, 1), (1, 4), (3, 1), (3, 2), (3, 4), (1, 3), (2, 3), (1, 10), (1, 5)))
+    )
+    if kind in ("one", "simple"):
+        weight = ONE if kind == "one" else simple
+    elif kind == "near":
+        nudge = palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)
+        weight = dice.pick((ONE, simple)) + nudge * dice.pick((1, -1)) / dice.pick((1, 4))
+    else:
+        weight = (
+            fmpq(dice.between(1, 4 * GRID), GRID)
+            if kind == "any"
+            else palette.power(dice, reach.contrast) ** dice.pick((1, -1))
+        )
+    if reach.format.exact:
+        return weight if weight > 0 else simple
+    # In binary32 a confidence must stay further from the threshold than rounding can carry it.
+    most = GRID if reach.format.precision > 24 else min(GRID, max(1, 256 // k))
+    return min(max(fmpq(round(weight * GRID), GRID), fmpq(1, GRID)), fmpq(most))
+
+
+def _threshold(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
+    """Mostly at, or a hair from, a confidence that the run meets."""
+    kind = dice.weighted({"met": 6, "met later": 3, "one": 2, "least": 1, "any": 2})
+    threshold = {"one": ONE, "least": ZERO}.get(kind, fmpq(dice.between(GRID // 4, GRID), GRID))
+    if kind in ("met", "met later"):
+        state = replace(given, rounds=dice.between(1, 2) if kind == "met later" else 0).run()
+        confidences = sorted(state.classifier.vote(x)[1] for x in state.remaining) or [ONE]
+        if dice.chance(0.7):
+            confidences = [confidence for confidence in confidences if confidence < 1] or [fmpq(3, 4)]
+        threshold = confidences[-1] if dice.chance(0.5) else dice.pick(confidences)
+        if dice.chance(0.3):
+            threshold += (palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)) * dice.pick(
+                (1, 1, -1)
+            )
+    threshold = min(ONE, max(threshold, fmpq(1, given.classes)))
+    return threshold if reach.format.exact else fmpq((threshold * GRID).ceil(), GRID)
+
+
+def _rounds(dice: Dice, given: PseudoLabelInput) -> int:
+    kind = dice.weighted({"ample": 5, "at the end": 5, "any": 1, "zero": 1, "wide": 1})
+    if kind == "at the end":
+        log = given.run().log
+        return max(0, (log[-1].round + 1 if log else 0) + dice.between(-1, 1))
+    wide = dice.pick((2**8, 2**16, 2**31, 2**32, 2**32 + 1, 2**53 - 1))
+    return {"ample": given.rounds, "any": dice.below(given.rounds), "wide": wide}.get(kind, 0)
+
+
+def _relative(dice: Dice, given: PseudoLabelInput, form: Format) -> PseudoLabelDraft:
+    if form.exact and dice.chance(0.5):
+        # Concave, increasing and 0 at 0, so a metric stays one.
+        unit = max(map(max, given.distances)) or ONE
+        bent = [[d / (d + unit) for d in row] for row in given.distances]
+        same = Relation[PseudoLabelOutput](
+            "relation.monotone",
+            lambda a, b: (
+                replace(a, remaining=sorted(a.remaining)) == replace(b, remaining=sorted(b.remaining))
+            ),
+        )
+        return Draft(replace(given, distances=bent), same)
+    prefix = Relation[PseudoLabelOutput]("relation.prefix", lambda a, b: a.log == b.log[: len(a.log)])
+    return Draft(replace(given, rounds=given.rounds + 1), prefix)
+
+
+def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -> list[PseudoLabelDraft]:
+    n, reach = min(dice.pick(size.value), 70), Reach.of(form)
+    kind = (
+        dice.weighted({"scattered": 5, "staged": 3.5, "chains": 1 if size is Size.SMALL else 4})
+        if n < 60
+        else "scattered"
+    )
+    classes = dice.pick(
+        dice.weighted({(2,): 10, (3,): 6, (4, 5): 2, (9, 11, 12, 17, 20): 2, (70, 130, 260): 0.3})
+    )
+    if kind == "scattered":
+        layout = layouts.scattered(
+            dice, n, classes if classes < 6 or dice.chance(0.5) else 3, claims.distance_ties
+        )
+    else:
+        layout = layouts.staged(dice, n, classes) if kind == "staged" else layouts.chains(dice, n)
+    if not claims.distance_ties or dice.chance(0.15):
+        layout = layouts.untied(dice, layout)
+    order = dice.shuffled(range(layout.points))
+    name = {old: new for new, old in enumerate(order)}
+    colour = dice.shuffled(range(classes))
+    labeled = [(name[x], colour[y]) for x, y in layout.labeled]
+    unlabeled = [name[x] for x in dice.shuffled(layout.unlabeled)]
+    distances = renumbered(_distances(dice, layout, reach), order)
+    weight = ONE if claims.weights == "unit" else _weight(dice, layout.k, reach)
+    given = PseudoLabelInput(
+        distances, labeled, unlabeled, classes, layout.k, ONE, weight, len(unlabeled) + 2
+    )
+    if layout.barred and dice.chance(0.8):
+        lowest = int(layout.barred * GRID) + 1
+        given = replace(given, threshold=fmpq(dice.pick((lowest, dice.between(lowest, GRID), GRID)), GRID))
+    else:
+        given = replace(given, threshold=_threshold(dice, given, reach))
+    given = replace(given, rounds=_rounds(dice, given))
+    drafts: list[PseudoLabelDraft] = [Draft(given)]
+    if size is Size.SMALL and given.rounds < 1000 and dice.chance(0.15):
+        drafts.append(_relative(dice, given, form))
+    return drafts

@@ -1,0 +1,178 @@
+"""`risk`: a randomised rule's expected zero-one risk under two laws that differ at one unobserved point."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import msgspec
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import palette
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.palette import Reach
+from labelspec.judging.comparison import precision_hint
+from labelspec.judging.findings import Findings, require_length
+from labelspec.op import Ask, Draft, Move, NoClaims, Op, Unclaimed
+from labelspec.reduction import simpler_field, subsets
+from labelspec_reference.inputs import ONE, ZERO, Vector
+from labelspec_reference.propagation import rescaled
+from labelspec_reference.risk_bound import Experiment, check_experiment, expected_risks
+
+GRID = 2**10
+"""Floating candidates get multiples of 1/GRID, whose products even binary32 sums exactly."""
+
+
+class RiskInput(msgspec.Struct, frozen=True):
+    mass: list[fmpq]
+    observed: list[int]
+    star: int
+    h0: list[int]
+    h1: list[int]
+    predictors: list[list[int]]
+    probabilities: list[fmpq]
+
+    def experiment(self) -> Experiment:
+        return Experiment(*msgspec.structs.astuple(self))
+
+
+class RiskOutput(msgspec.Struct, frozen=True):
+    risks: list[fmpq]
+
+
+def _gathered(shares: Vector, keep: Sequence[int], into: int) -> Vector:
+    """The kept shares, one of which takes up the rest."""
+    rest = 1 - sum((shares[i] for i in keep), ZERO)
+    return [shares[i] + (rest if i == into else 0) for i in keep]
+
+
+def _fewer_points(given: RiskInput) -> Iterator[RiskInput]:
+    for keep in subsets(len(given.mass)):
+        if given.star not in keep:
+            continue
+        rule: dict[tuple[int, ...], fmpq] = {}
+        for g, chance in zip(given.predictors, given.probabilities, strict=True):
+            row = tuple(g[x] for x in keep)
+            rule[row] = rule.get(row, ZERO) + chance
+        star, h0, h1 = keep.index(given.star), [given.h0[x] for x in keep], [given.h1[x] for x in keep]
+        observed = [keep.index(x) for x in given.observed if x in keep] or [int(star == 0)]
+        for mass in (rescaled([given.mass[x] for x in keep]), _gathered(given.mass, keep, given.star)):
+            yield RiskInput(mass, observed, star, h0, h1, list(map(list, rule)), list(rule.values()))
+
+
+def _fewer_predictors(given: RiskInput) -> Iterator[RiskInput]:
+    for keep in subsets(len(given.predictors)):
+        probabilities = _gathered(given.probabilities, keep, keep[0])
+        yield replace(given, predictors=[given.predictors[i] for i in keep], probabilities=probabilities)
+    for keep in subsets(len(given.observed)):
+        yield replace(given, observed=[given.observed[i] for i in keep])
+
+
+def _simpler_shares(name: str) -> Move[RiskInput]:
+    def move(given: RiskInput) -> Iterator[RiskInput]:
+        simpler: Move[RiskInput] = simpler_field(name)
+        for proposal in simpler(given):
+            shares = getattr(proposal, name)
+            yield replace(given, **{name: rescaled(shares)})
+            yield replace(given, **{name: _gathered(shares, range(len(shares)), shares.index(max(shares)))})
+
+    return move
+
+
+class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
+    name = "risk"
+    input_type, output_type = RiskInput, RiskOutput
+    default_cases = 600
+
+    def _distribution(self, dice: Dice, count: int, positive_at: int) -> Vector:
+        if self.format.exact:
+            share, zeros = (
+                palette.positive(dice, Reach.of(self.format).for_system(min(count, 8))),
+                dice.pick((0, 0, 0.3)),
+            )
+            return rescaled(
+                [ZERO if i != positive_at and dice.chance(zeros) else share() for i in range(count)]
+            )
+        parts = dice.pick((4, 16, GRID, GRID))
+        cuts = [0, *sorted(dice.below(parts) for _ in range(count - 1)), parts - 1]
+        return [fmpq(high - low + (i == positive_at), parts) for i, (low, high) in enumerate(pairwise(cuts))]
+
+    def construct(self, dice: Dice, size: Size) -> list[Draft[RiskInput, RiskOutput]]:
+        n = dice.pick(size.value)
+        star, *others = dice.shuffled(range(n))
+        h0 = [dice.below(2) for _ in range(n)]
+        h1 = [label ^ (x == star) for x, label in enumerate(h0)]
+        if dice.chance(0.06):
+            predictors, probabilities = dice.shuffled([h0, h1]), [fmpq(1, 2)] * 2
+        else:
+            count = dice.pick(dice.weighted({(1,): 2, (2, 3, 4): 8, (6, 9, 18, 40, 70): 2}))
+            errors = dice.pick((0.1, 0.5, 0.5, 0.9))
+            rows = (
+                tuple(label ^ dice.chance(0.5 if x == star else errors) for x, label in enumerate(h0))
+                for _ in range(count)
+            )
+            predictors = list(map(list, dict.fromkeys(rows)))
+            probabilities = self._distribution(dice, len(predictors), dice.below(len(predictors)))
+        observed = sorted(others[: dice.between(1, n - 1)])
+        return [
+            Draft(
+                RiskInput(
+                    self._distribution(dice, n, star), observed, star, h0, h1, predictors, probabilities
+                )
+            )
+        ]
+
+    def validate(self, given: RiskInput) -> None:
+        check_experiment(given.experiment())
+
+    def answer(self, given: RiskInput) -> RiskOutput:
+        return RiskOutput(expected_risks(given.experiment()))
+
+    def truth(self, given: RiskInput) -> Vector:
+        if not self.format.exact and any((share * GRID).q != 1 for share in given.mass + given.probabilities):
+            raise Unclaimed(f"in floats every mass and probability must be a multiple of 1/{GRID}")
+        return self.answer(given).risks
+
+    def judge(self, given: RiskInput, truth: Vector, output: RiskOutput, findings: Findings) -> None:
+        require_length(output.risks, "risks", 2)
+        # The properties go point by point, where the reference goes predictor by predictor.
+        rule = list(zip(given.predictors, given.probabilities, strict=True))
+        erring = [
+            sum((chance for g, chance in rule if g[x] != label), ZERO) for x, label in enumerate(given.h0)
+        ]
+        q, p = given.mass[given.star], erring[given.star]
+        elsewhere = (
+            sum((mass * chance for mass, chance in zip(given.mass, erring, strict=True)), ZERO) - q * p
+        )
+        greater, identity = max(output.risks), elsewhere + q * max(p, ONE - p)
+        found = f"the greater risk is {self.show(greater)}"
+        findings.require("property.risk-bound", greater >= q / 2, f"{found}, below q/2 = {self.show(q / 2)}")
+        if not elsewhere and 2 * p == 1:
+            findings.require(
+                "property.risk-tight", output.risks == [q / 2] * 2, f"both risks should be {self.show(q / 2)}"
+            )
+        findings.require("property.risk-identity", greater == identity, f"{found}, not {self.show(identity)}")
+        wrong = (
+            (j, got, right)
+            for j, (got, right) in enumerate(zip(output.risks, truth, strict=True))
+            if got != right
+        )
+        findings.check(
+            "risk.expected",
+            (f"the risk under law {j} is {self.show(a)}, not {self.show(b)}" for j, a, b in wrong),
+        )
+
+    def likely_cause(
+        self, given: RiskInput, truth: Vector, output: RiskOutput, ask: Ask[RiskInput, RiskOutput]
+    ) -> str | None:
+        if output.risks == truth[::-1]:
+            return "the two risks are in the other order"
+        return precision_hint([output.risks], [truth], self.format)
+
+    def size(self, given: RiskInput) -> int:
+        return len(given.mass)
+
+    def moves(self) -> Sequence[Move[RiskInput]]:
+        return [_fewer_predictors, _fewer_points, _simpler_shares("mass"), _simpler_shares("probabilities")]
+
+
+OP = Risk

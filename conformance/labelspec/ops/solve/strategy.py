@@ -1,0 +1,225 @@
+"""Inputs for every status of `solve`, with caps and tolerances at the points where the status changes."""
+
+import math
+import sys
+from typing import TypeAlias
+
+from flint import fmpq
+from msgspec.structs import replace
+
+from labelspec.generation import boundaries, palette
+from labelspec.generation.dice import Dice, Size
+from labelspec.generation.graphs import labeled_graph
+from labelspec.generation.palette import TWO, Reach
+from labelspec.op import Draft, Relation
+from labelspec.ops.boundary import on_vertices, related
+from labelspec.ops.solve.types import (
+    LARGEST_CAP,
+    SolveClaims,
+    SolveInput,
+    SolveOutput,
+    run_reference,
+    scores_of,
+)
+from labelspec.reals import Format, from_float, reals_in
+from labelspec_reference.inputs import ONE, ZERO, Matrix
+from labelspec_tables import PHASES
+from labelspec_tables.counts import Counting, operations
+
+SolveDraft: TypeAlias = Draft[SolveInput, SolveOutput]
+
+_LARGEST_DOUBLE = from_float(sys.float_info.max)
+
+
+def _spoil(dice: Dice, W: Matrix, reach: Reach) -> None:
+    """Gives W one defect, at any place and of any size."""
+    n, form = len(W), reach.format
+    i, j, k = (dice.sample(range(n), 3) * 3)[:3]
+    kinds = {
+        "diagonal": 3,
+        "asymmetric": 2,
+        "slightly asymmetric": 2,
+        "one way": 2,
+        "negative": 4,
+        "circulating": 1,
+    }
+    kind = dice.weighted(kinds) if n > 1 else "diagonal"
+    amount = dice.pick((ONE, fmpq(dice.between(1, 9), 4), form.rounded(1 / palette.power(dice, reach.scale))))
+    if kind == "diagonal":
+        W[i][i] = amount * dice.pick((1, 1, -1))
+        if j != i and dice.chance(0.15):
+            W[j][j] = -W[i][i]
+    elif kind == "negative":
+        W[i][j] = W[j][i] = -amount
+    elif kind == "one way":
+        W[i][j], W[j][i] = W[i][j] or amount, ZERO
+    elif kind == "circulating" and n > 2:
+        # Each row still sums to what its column does.
+        for a, b in ((i, j), (j, k), (k, i)):
+            W[a][b], W[b][a] = 2 * amount, amount
+    else:
+        W[j][i] = W[j][i] or amount
+        W[i][j] = form.rounded(W[j][i] * (1 + (palette.hair(dice, reach) if kind != "asymmetric" else 1)))
+
+
+def _weaken_anchors(dice: Dice, W: Matrix, labeled: list[int], form: Format) -> None:
+    """Edges to labeled vertices sink to about the last bit of the degrees, so that a pivot may vanish."""
+    factor = TWO ** -dice.between(50, 62)
+    for i in labeled:
+        for j in set(range(len(W))).difference(labeled):
+            W[i][j] = W[j][i] = form.rounded(W[i][j] * factor)
+
+
+def _to_the_edge(dice: Dice, table: Matrix, form: Format) -> Matrix:
+    """Scaled to where binary64 overflows or underflows."""
+    largest = max(abs(x) for row in table for x in row) or ONE
+    target = TWO ** dice.pick((1023, 1022, 1000, 600, 520, -500, -540, -1000, -1050))
+    return palette.rounded(palette.times(table, target / largest), form)
+
+
+def _cap(dice: Dice, given: SolveInput, counting: Counting) -> int:
+    needed, u = given.needed(counting), len(given.unlabeled)
+    kind = dice.weighted(
+        {"needed": 6, "ample": 6, "wide": 2, "above": 1, "below": 1, "phase": 0.5, "zero": 1}
+    )
+    if kind == "wide":
+        edge: int = dice.pick((2**15, 2**16, 2**24, 2**31, 2**32, 2**32, 2**40, LARGEST_CAP))
+        beyond: int = dice.pick((0, 0, 1, dice.below(needed + 1)))
+        return min(LARGEST_CAP, edge + beyond)
+    if kind == "phase" and u:
+        costs: list[int] = [operations(u, len(given.labeled), counting, phase) for phase in PHASES]
+        return sum(costs[: dice.between(1, len(costs))])
+    ample: int = 10 ** len(str(needed * 10 + 99))
+    return {"needed": needed, "ample": ample, "above": needed + 1, "below": dice.below(needed + 1)}.get(
+        kind, 0
+    )
+
+
+def _tolerance(dice: Dice, reach: Reach) -> fmpq:
+    kind = dice.weighted({"zero": 4, "small": 4, "large": 2})
+    if kind == "zero":
+        return ZERO
+    size = palette.power(dice, reach.scale)
+    return reach.format.rounded(1 / size if kind == "small" else size)
+
+
+def _problem(dice: Dice, size: Size, form: Format, claims: SolveClaims) -> tuple[SolveInput, bool]:
+    """An input, and whether it gets as far as the solve."""
+    n = dice.pick(size.value)
+    rare = {"vanishing pivot": 12, "extreme": 4} if claims.literal and size is not Size.HUGE else {}
+    kind = dice.weighted({"solvable": 50, "invalid": 24, "unanchored": 18, "all labeled": 5} | rare)
+    beneath = dice.weighted({"solvable": 6, "unanchored": 2, "all labeled": 2}) if kind == "invalid" else kind
+    n = 1 if beneath == "all labeled" and size is Size.SMALL and dice.chance(0.2) else n
+    reach = Reach.of(form, literal=claims.literal)
+    if beneath == "unanchored" or kind == "invalid":
+        # Nothing is solved, so a link may be as weak as the arithmetic can hold.
+        reach = Reach(form, reach.scale - 6, reach.scale, reach.fine, reach.digits).for_system(min(n, 9))
+    else:
+        reach = reach.for_system(n)
+    W, labeled = labeled_graph(
+        dice,
+        n,
+        reach,
+        loose=dice.weighted({1: 5, 2: 3, 3: 1, n // 2 or 1: 1}) if beneath == "unanchored" else 0,
+        least_labeled=n if beneath == "all labeled" else 1,
+        most_unlabeled=n if kind in ("invalid", "unanchored") else 40 if form.exact else 68,
+    )
+    Y = boundaries.real_values(dice, len(labeled), reach, most_columns=boundaries.most_columns(n))
+    if kind == "invalid":
+        for _ in range(1 + dice.chance(0.1)):
+            _spoil(dice, W, Reach.of(form, literal=claims.literal))
+    elif kind == "vanishing pivot":
+        _weaken_anchors(dice, W, labeled, form)
+    elif kind == "extreme":
+        W, Y = (_to_the_edge(dice, W, form), Y) if dice.chance(0.6) else (W, _to_the_edge(dice, Y, form))
+    given = SolveInput(W, labeled, Y, 0, _tolerance(dice, reach))
+    solvable = kind not in ("invalid", "unanchored") and len(labeled) < len(W)
+    return replace(given, cap=_cap(dice, given, claims.counting)), solvable
+
+
+def _all_scores(given: SolveInput, output: SolveOutput) -> Matrix | None:
+    columns = [[x for x in column if isinstance(x, fmpq)] for column in output.columns or []]
+    whole = list(map(len, columns)) == [len(given.unlabeled)] * len(given.Y[0])
+    return scores_of(given, columns) if whole else None
+
+
+def _exact_relative(dice: Dice, given: SolveInput) -> SolveDraft:
+    if dice.chance(0.2):
+        n = len(given.W)
+        W = [[*row, ZERO] for row in given.W] + [[ZERO] * (n + 1)]
+        padded = replace(given, W=W, labeled=[*given.labeled, n], Y=[*given.Y, [ONE] * len(given.Y[0])])
+        place = dice.below(n + 1)
+        padded = on_vertices(padded, [*range(place), n, *range(place, n)])
+        padded = replace(padded, cap=min(LARGEST_CAP, given.cap + 2 * len(given.unlabeled)))
+        return Draft(
+            padded,
+            Relation(
+                "relation.padding",
+                lambda a, b: (a.status, a.columns or None) == (b.status, b.columns or None),
+            ),
+        )
+    clause, changes, scores = related(dice, given)
+    changed = replace(given, **changes)
+
+    def holds(first: SolveOutput, second: SolveOutput) -> bool:
+        before, after = _all_scores(given, first), _all_scores(changed, second)
+        return first.status == second.status and (before and scores(before)) == after
+
+    return Draft(changed, Relation(clause, holds))
+
+
+def _literal_relative(dice: Dice, given: SolveInput) -> SolveDraft:
+    name, factor, on_columns = dice.pick((("W", 4, 1), ("Y", 2, 2)))
+    table = palette.times(getattr(given, name), fmpq(factor))
+    changed = replace(given, tolerance=given.tolerance * factor, **{name: table})
+
+    def holds(first: SolveOutput, second: SolveOutput) -> bool:
+        columns = [[x * on_columns for x in column if isinstance(x, fmpq)] for column in first.columns or []]
+        residuals = [x * factor for x in first.residuals or [] if isinstance(x, fmpq)]
+        return (first.status, columns, residuals) == (
+            second.status,
+            second.columns or [],
+            second.residuals or [],
+        )
+
+    return Draft(changed, Relation("relation.literal-scaling", holds))
+
+
+def _literal_edges(dice: Dice, given: SolveInput, claims: SolveClaims) -> list[SolveInput]:
+    """Caps around a failing pivot, or tolerances at and just under a column's residual."""
+    unhindered = replace(given, cap=given.needed(claims.counting), tolerance=_LARGEST_DOUBLE)
+    solution = run_reference(unhindered, claims)
+    if solution.status == "factorization-failure":
+        return [replace(given, cap=solution.operations - short) for short in (0, 1)]
+    residuals = [rho for rho in solution.residuals if 0 < rho < math.inf]
+    if not residuals:
+        return []
+    rho = dice.pick(residuals)
+    return [replace(unhindered, tolerance=from_float(eps)) for eps in (rho, math.nextafter(rho, 0))]
+
+
+def construct(dice: Dice, size: Size, form: Format, claims: SolveClaims) -> list[SolveDraft]:
+    given, solvable = _problem(dice, size, form, claims)
+    drafts: list[SolveDraft] = [Draft(given)]
+    if size is not Size.SMALL and dice.chance(0.5):
+        # A large graph is dear to build and cheap to reject.
+        W = [list(row) for row in given.W]
+        _spoil(dice, W, Reach.of(form, literal=claims.literal))
+        drafts.append(Draft(replace(given, W=W)))
+    if not solvable:
+        return drafts
+    needed = given.needed(claims.counting)
+    if size is not Size.SMALL or dice.chance(0.6):
+        drafts += [Draft(replace(given, cap=cap)) for cap in (needed - 1, needed)]
+    if claims.literal and size in (Size.SMALL, Size.MEDIUM) and dice.chance(0.6):
+        drafts += map(Draft, _literal_edges(dice, given, claims))
+    if size is Size.SMALL and dice.chance(0.4):
+        if form.exact:
+            drafts.append(_exact_relative(dice, given))
+        elif (
+            claims.literal
+            and len(given.W) <= 6
+            and all(2**-24 <= abs(float(x)) <= 2**24 for x in reals_in(given) if x)
+        ):
+            drafts.append(_literal_relative(dice, given))
+    return drafts

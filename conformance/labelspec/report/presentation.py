@@ -1,0 +1,125 @@
+"""A failure laid out for reading, in plain strings that every view can use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from labelspec.errors import LabelspecError
+from labelspec.notation import show
+from labelspec.op import Picture
+from labelspec.ops import claimed
+from labelspec.reals import FORMATS, Format, decode_input
+from labelspec.report.record import Failure
+from labelspec.text import counted, excerpt, printable
+from labelspec_reference import DomainError
+from labelspec_tables import CLAUSES
+
+_MOST_ROWS = 24
+_MOST_ITEMS = 48
+_MOST_EDGES_LISTED = 12
+
+
+def _text(value: Any, form: Format) -> str:
+    if isinstance(value, list):
+        more = [f"… {len(value) - _MOST_ITEMS} more"] * (len(value) > _MOST_ITEMS)
+        return "[" + ", ".join([*(_text(item, form) for item in value[:_MOST_ITEMS]), *more]) + "]"
+    if type(value) is int:
+        return excerpt(str(value))
+    try:
+        return show(form.parse(value), form)
+    except ValueError:
+        return printable(excerpt(value if isinstance(value, str) else msgspec.json.encode(value)))
+
+
+def _rows(fields: Any, form: Format) -> dict[str, str]:
+    if not isinstance(fields, dict):
+        return {"reply": "none" if fields is None else _text(fields, form)}
+    rows: dict[str, str] = {}
+    for name, value in fields.items():
+        table = isinstance(value, list) and value and all(isinstance(row, list) for row in value)
+        if table and not (len(value) <= 8 and all(type(x) is int for row in value for x in row)):
+            rows |= {f"{printable(excerpt(name, 40))}[{i}]": _text(row, form) for i, row in enumerate(value)}
+        else:
+            rows[printable(excerpt(name, 40))] = _text(value, form)
+    return rows
+
+
+def _edge_rows(picture: Picture) -> dict[str, str]:
+    arrow = "→" if picture.directed else "–"
+    edges = [f"{i}{arrow}{j}: {weight}" for i, j, weight in picture.edges]
+    if len(edges) > _MOST_ITEMS:
+        edges[_MOST_ITEMS:] = [f"… {len(edges) - _MOST_ITEMS} more"]
+    n = len(picture.notes)
+    return {picture.field: f"{n} × {n}, " + ("with  " + ",  ".join(edges) if edges else "all zero")}
+
+
+@dataclass(frozen=True)
+class Presentation:
+    failure: Failure
+    statement: str
+    given: list[tuple[str, str]]
+    comparison: list[tuple[str, str, str]]
+    """A field or one row of it, then the expected and the observed value."""
+    omitted: int
+    picture: Picture | None
+    caption: str | None
+
+    def remarks(self) -> Iterator[tuple[str, str]]:
+        failure = self.failure
+        yield from (("Also breaks", f"{also.clause}: {also.detail}") for also in failure.also)
+        yield from (("It warned", warning) for warning in failure.warnings)
+        if failure.history:
+            yield (
+                "Sent first",
+                f"{counted(len(failure.history), 'request')}, kept in the saved case as `history`",
+            )
+        if failure.hint:
+            yield "Likely cause", failure.hint
+        if failure.replay:
+            yield "Replay", failure.replay
+
+
+def _input_view(failure: Failure) -> tuple[Picture | None, str | None]:
+    try:
+        op = claimed(failure.op, failure.arithmetic, failure.claims)
+        given = decode_input(msgspec.json.encode(failure.input), op.input_type)
+        op.validate(given)
+    except (DomainError, msgspec.ValidationError) as problem:
+        raise LabelspecError(
+            f"The report has an input of {failure.op} that is not legal: {problem}."
+        ) from None
+    return op.picture(given), op.caption(given)
+
+
+def present(failure: Failure) -> Presentation:
+    picture, caption = _input_view(failure)
+    form, given = FORMATS[failure.arithmetic], dict[str, str]()
+    for name, value in failure.input.items():
+        as_edges = (
+            picture
+            and name == picture.field
+            and len(picture.edges) <= max(_MOST_EDGES_LISTED, 2 * len(picture.notes))
+        )
+        rows = _edge_rows(picture) if picture and as_edges else _rows({name: value}, form)
+        given |= dict(islice(rows.items(), _MOST_ROWS))
+        if len(rows) > _MOST_ROWS:
+            given[f"{name}[…]"] = f"{counted(len(rows) - _MOST_ROWS, 'more row')}, in the saved case"
+    expected, observed = _rows(failure.expected, form), _rows(failure.observed, form)
+    names = [
+        name for name in expected | observed if {expected.get(name, "[]"), observed.get(name, "[]")} != {"[]"}
+    ]
+    fields = list(dict.fromkeys(name.partition("[")[0] for name in names))
+    names.sort(key=lambda name: fields.index(name.partition("[")[0]))
+    comparison = [(name, expected.get(name, ""), observed.get(name, "")) for name in names]
+    shown = (
+        comparison
+        if len(comparison) <= _MOST_ROWS
+        else [row for row in comparison if row[1] != row[2]][:_MOST_ROWS]
+    )
+    statement = CLAUSES[failure.clause].statement if failure.clause in CLAUSES else ""
+    return Presentation(
+        failure, statement, list(given.items()), shown, len(comparison) - len(shown), picture, caption
+    )

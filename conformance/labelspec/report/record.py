@@ -1,0 +1,131 @@
+"""The record of a run. The JSON report is this record, and every other format is a view of it."""
+
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+from labelspec.judging.findings import Violation
+
+REPORT_VERSION = 1
+
+Verdict: TypeAlias = Literal["pass", "fail", "error"]
+Kind: TypeAlias = Literal[
+    "silently wrong", "wrong with a warning", "refused", "crashed", "hung", "garbled", "advice"
+]
+
+
+class Tally(msgspec.Struct):
+    """Cases that put a clause to the test. `known` ones failed as the baseline says."""
+
+    passed: int = 0
+    failed: int = 0
+    known: int = 0
+
+    @property
+    def decided(self) -> int:
+        return self.passed + self.failed + self.known
+
+
+class Counts(Tally):
+    inconclusive: int = 0
+    """Generated, but not sent, since rounding could make a right answer look wrong."""
+    unclaimed: int = 0
+    """Frozen vectors that do not apply to the candidate's claims or arithmetic."""
+
+
+class OpResult(msgspec.Struct):
+    op: str
+    claims: dict[str, Any]
+    counts: Counts
+    clauses: dict[str, Tally] = {}
+    warnings: dict[str, int] = {}
+
+
+class Step(msgspec.Struct):
+    op: str
+    input: dict[str, Any]
+
+
+class Failure(msgspec.Struct, kw_only=True):
+    """The smallest counterexample found for one cause."""
+
+    clause: str
+    op: str
+    id: str
+    detail: str
+    kind: Kind
+    count: int
+    """Failing cases that were put down to this cause."""
+    size: int
+    """Vertices, points or rows."""
+    arithmetic: str
+    claims: dict[str, Any]
+    input: dict[str, Any]
+    expected: dict[str, Any]
+    observed: Any
+    also: list[Violation] = []
+    warnings: list[str] = []
+    hint: str | None = None
+    recurs_alone: bool | None = None
+    """Whether it fails as the only request to a fresh process; null if that was not tried."""
+    history: list[Step] = []
+    file: str | None = None
+    replay: str | None = None
+
+
+class Stale(msgspec.Struct):
+    """A baseline entry that no longer holds."""
+
+    op: str
+    id: str
+    clause: str
+    reason: str
+
+
+class Identity(msgspec.Struct):
+    name: str
+    version: str
+    arithmetic: str
+    target: str
+    notes: list[str] = []
+
+
+class Run(msgspec.Struct):
+    seed: int
+    cases: int | None
+    only: list[str]
+    frozen: bool
+    generated: bool
+    baseline: str | None
+    shard: tuple[int, int]
+    replay: bool = False
+
+
+class Report(msgspec.Struct, kw_only=True):
+    format: Literal["labelspec-report"]
+    version: int
+    verdict: Verdict = "error"
+    summary: str = ""
+    cases: int = 0
+    """How many were decided."""
+    counts: Counts = msgspec.field(default_factory=Counts)
+    candidate: Identity
+    versions: dict[str, str]
+    run: Run
+    seconds: float = 0
+    interrupted: bool = False
+    problems: list[str] = []
+    """Why the run was not whole. With any, the verdict is never pass."""
+    notes: list[str] = []
+    ops: list[OpResult] = []
+    unclaimed_ops: list[str] = []
+    failures: list[Failure] = []
+    recorded: list[Failure] = []
+    """New failures that this run wrote into the baseline."""
+    stale: list[Stale] = []
+    advice: list[Failure] = []
+    stderr: str = ""
+
+    @property
+    def exit_status(self) -> int:
+        return {"pass": 0, "fail": 1, "error": 2}[self.verdict]

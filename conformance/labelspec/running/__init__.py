@@ -1,0 +1,1 @@
+"""The runner. Nothing here knows any op by name."""

@@ -1,0 +1,61 @@
+"""What a check is asked to do."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from labelspec.errors import LabelspecError, suggestion
+from labelspec_tables import OPS
+
+DEFAULT_TIMEOUT = 10.0
+DEFAULT_STARTUP_TIMEOUT = 20.0
+DEFAULT_SAVE = Path(".labelspec")
+MOST_JOBS = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    only: Sequence[str] = ()
+    seed: int = 0
+    cases: int | None = None
+    """Generated for each op. By default each op sets its own number."""
+    frozen: bool = False
+    """Frozen vectors only."""
+    generated: bool = False
+    """Generated cases only."""
+    timeout: float = DEFAULT_TIMEOUT
+    startup_timeout: float = DEFAULT_STARTUP_TIMEOUT
+    baseline: Path | None = None
+    update_baseline: bool = False
+    shard: tuple[int, int] = (1, 1)
+    jobs: int = 1
+    save: Path | None = DEFAULT_SAVE
+    """The folder for failing cases."""
+
+    def __post_init__(self) -> None:
+        for name in self.only:
+            if name not in OPS:
+                raise LabelspecError(f"There is no op {name!r}.", suggestion(name, OPS))
+        partial = self.only or self.shard[1] > 1 or self.generated
+        problems = {
+            "--cases cannot be negative.": (self.cases or 0) < 0,
+            "A time limit must be a positive number.": not all(
+                0 < t < math.inf for t in (self.timeout, self.startup_timeout)
+            ),
+            "--shard I/N needs an I from 1 to N.": not 1 <= self.shard[0] <= self.shard[1],
+            f"--jobs must be from 1 to {MOST_JOBS}.": not 1 <= self.jobs <= MOST_JOBS,
+            "--frozen and --generated leave nothing to run.": self.frozen and self.generated,
+            "--baseline gates on the frozen vectors, which --generated skips.": self.baseline
+            and self.generated,
+            "--update-baseline needs --baseline FILE.": self.update_baseline and not self.baseline,
+            "--update-baseline needs a whole run, without --only or --shard.": self.update_baseline
+            and partial,
+        }
+        for problem, found in problems.items():
+            if found:
+                raise LabelspecError(problem)
+
+    def owns(self, position: int) -> bool:
+        index, count = self.shard
+        return position % count == index - 1

@@ -1,0 +1,168 @@
+"""A conversation with a candidate, across restarts."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Self
+
+import msgspec
+
+from labelspec.cases import Case
+from labelspec.errors import LabelspecError
+from labelspec.op import AnyOp
+from labelspec.ops import claimed
+from labelspec.running.outcome import Outcome, broken_down, judged
+from labelspec.targets import Target
+from labelspec.text import excerpt
+from labelspec.wire.messages import HELLO_REQUEST, PROTOCOL, Hello, Reply, request_line
+from labelspec.wire.process import Breakdown, Channel
+from labelspec_tables import OPS
+
+_IN_FLIGHT = 32
+_LONGEST_HELLO = 2**16
+_REPLIES = msgspec.json.Decoder(Reply)
+_HOW_TO_GREET = (
+    'A candidate answers {"op": "hello", "protocol": 1} with one flushed line, such as '
+    '{"protocol": 1, "name": "mine", "arithmetic": "exact", "ops": {"harmonic": {}}}.'
+)
+
+
+def parse_reply(line: bytes, expected_id: str) -> Reply:
+    try:
+        reply = _REPLIES.decode(line)
+    except RecursionError:
+        raise Breakdown("protocol.framing", "the reply is nested too deeply") from None
+    except ValueError as problem:
+        detail = f"{excerpt(line, 80)!r} is not a reply ({excerpt(str(problem))}); only replies may go to standard output"
+        raise Breakdown("protocol.framing", detail) from None
+    if reply.id != expected_id:
+        found = "no id" if reply.id is None else f"the id {excerpt(reply.id, 40)!r}"
+        raise Breakdown("protocol.framing", f"the reply has {found}, and the request had {expected_id!r}")
+    if reply.error is None and not reply.output:
+        raise Breakdown("protocol.framing", "the reply has neither an output nor an error")
+    return reply
+
+
+def parse_hello(line: bytes) -> Hello:
+    try:
+        if len(line) > _LONGEST_HELLO:
+            raise ValueError(f"it is longer than {_LONGEST_HELLO // 1024} KiB")
+        if (refusal := _REPLIES.decode(line).error) is not None:
+            cause, _, hint = excerpt(refusal, 2000).partition("\n")
+            raise LabelspecError(f"The candidate did not start: {cause}", hint or None)
+        hello = msgspec.json.decode(line, type=Hello)
+    except (ValueError, RecursionError) as problem:
+        raise LabelspecError(
+            f"The first line, {excerpt(line, 80)!r}, is not a hello: {problem}.", _HOW_TO_GREET
+        ) from None
+    if hello.protocol != PROTOCOL:
+        raise LabelspecError(
+            f"The candidate speaks protocol {hello.protocol}, and this labelspec speaks {PROTOCOL}."
+        )
+    if not hello.ops:
+        raise LabelspecError("The candidate claims no op.", _HOW_TO_GREET)
+    return hello
+
+
+class Session:
+    def __init__(self, target: Target, timeout: float, startup_timeout: float):
+        self.target, self.timeout, self._startup_timeout = target, timeout, startup_timeout
+        self.stderr = ""
+        self._channel: Channel | None = None
+        self._hello: Hello | None = None
+        self._sent: list[tuple[str, bytes]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        self.stop(politely=kind is None)
+
+    def stop(self, *, politely: bool = False) -> None:
+        """The next request goes to a fresh process."""
+        channel, self._channel = self._channel, None
+        if channel:
+            self.stderr = channel.close(politely=politely) or self.stderr
+
+    def _start(self) -> Channel:
+        self._channel, self._sent = self.target.open(), []
+        self._channel.send(HELLO_REQUEST)
+        try:
+            hello = parse_hello(self._channel.receive(self._startup_timeout))
+        except Breakdown as breakdown:
+            slow = " If it is only slow to start, raise --startup-timeout." * (
+                breakdown.clause == "protocol.timely"
+            )
+            raise LabelspecError(
+                f"The candidate gave no hello: {breakdown.detail}.", _HOW_TO_GREET + slow
+            ) from None
+        if self._hello and (hello.ops, hello.arithmetic) != (self._hello.ops, self._hello.arithmetic):
+            raise LabelspecError("The candidate made other claims when it was started again.")
+        self._hello = hello
+        return self._channel
+
+    @property
+    def hello(self) -> Hello:
+        if not self._hello:
+            self._start()
+        assert self._hello
+        return self._hello
+
+    def claimed_ops(self) -> dict[str, AnyOp]:
+        """In the tables' order."""
+        ops = {name: claimed(name, self.hello.arithmetic, claims) for name, claims in self.hello.ops.items()}
+        return {name: ops[name] for name in OPS if name in ops}
+
+    def _send(self, requests: Iterable[tuple[str, bytes]]) -> None:
+        channel = self._channel or self._start()
+        first = len(self._sent)
+        self._sent += requests
+        channel.send(
+            b"".join(request_line(n, *request) for n, request in enumerate(self._sent[first:], first + 1))
+        )
+
+    def _receive(self, position: int, timeout: float | None = None) -> Reply:
+        assert self._channel
+        return parse_reply(self._channel.receive(timeout or self.timeout), str(position + 1))
+
+    def outcomes(self, cases: Iterable[Case], timeout: float | None = None) -> Iterator[Outcome]:
+        """Sends ahead, so that the candidate computes while the harness generates and judges."""
+        source, waiting = iter(cases), deque[Case]()
+        try:
+            while True:
+                fresh = (
+                    list(islice(source, _IN_FLIGHT - len(waiting))) if len(waiting) <= _IN_FLIGHT // 2 else []
+                )
+                waiting += fresh
+                if not waiting:
+                    return
+                if unsent := fresh if self._channel else list(waiting):
+                    self._send((case.op.name, case.wire) for case in unsent)
+                position = len(self._sent) - len(waiting)
+                try:
+                    outcome = judged(waiting[0], self._receive(position, timeout))
+                except Breakdown as breakdown:
+                    outcome = broken_down(waiting[0], breakdown)
+                    self.stop()
+                outcome.earlier = self._sent, position
+                waiting.popleft()
+                yield outcome
+        finally:
+            if waiting:
+                self.stop()
+
+    def ask(self, case: Case, timeout: float | None = None) -> Outcome:
+        (outcome,) = self.outcomes([case], timeout)
+        return outcome
+
+    def ask_afresh(self, case: Case, history: Iterable[tuple[str, bytes]] = ()) -> Outcome:
+        """In a new process, which first gets the history. Replies to that are not judged."""
+        if self._sent:
+            self.stop()
+        for request in history:
+            self._send([request])
+            try:
+                self._receive(len(self._sent) - 1)
+            except Breakdown:
+                self.stop()
+        return self.ask(case)

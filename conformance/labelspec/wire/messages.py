@@ -1,0 +1,40 @@
+"""The lines of the protocol."""
+
+from typing import Any
+
+import msgspec
+
+PROTOCOL = 1
+HELLO_REQUEST = b'{"op":"hello","protocol":%d}\n' % PROTOCOL
+
+
+class Hello(msgspec.Struct, frozen=True):
+    """A candidate's first line: who it is and what it claims."""
+
+    protocol: int
+    ops: dict[str, dict[str, Any]]
+    name: str = "unnamed"
+    version: str = ""
+    arithmetic: str = "binary64"
+    notes: list[str] = []
+
+
+class Request(msgspec.Struct, frozen=True):
+    op: str
+    id: str = ""
+    input: msgspec.Raw = msgspec.Raw(b"{}")
+
+
+class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str | None = None
+    output: msgspec.Raw = msgspec.Raw()
+    error: str | None = None
+    warnings: list[str] | None = None
+
+
+def request_line(number: int, op: str, wire: bytes) -> bytes:
+    return b'{"id":"%d","op":"%s","input":%s}\n' % (number, op.encode(), wire)
+
+
+def line_of(message: msgspec.Struct) -> bytes:
+    return msgspec.json.encode(message) + b"\n"
