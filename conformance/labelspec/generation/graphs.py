@@ -43,12 +43,14 @@ def connected_edges(dice: Dice, n: int) -> list[Edge]:
 
 
 def _anchors(dice: Dice, n: int) -> list[int]:
-    kind = dice.weighted({"ends": 4, "one": 2, "one end": 1, "few": 4, "most": 1})
+    kind = dice.weighted({"ends": 4, "one": 2, "one end": 1, "few": 4, "most": 1 if n <= 8 else 4})
     if n <= 2 or kind == "one":
         return [dice.below(n)]
     if kind in ("ends", "one end"):
         return [0, n - 1 if kind == "ends" else 1]
-    return dice.sample(range(n), dice.between(2, max(2, n // 2)) if kind == "few" else n - dice.between(1, 2))
+    return dice.sample(
+        range(n), dice.between(2, max(2, n // 2)) if kind == "few" else n - dice.between(1, min(4, n - 1))
+    )
 
 
 def _component(dice: Dice, n: int) -> tuple[list[Edge], list[int]]:

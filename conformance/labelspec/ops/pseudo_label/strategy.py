@@ -1,5 +1,7 @@
 """Inputs for `pseudo_label`, with thresholds and round caps at the points where the outcome changes."""
 
+from collections import Counter
+from itertools import permutations
 from typing import TypeAlias
 
 from flint import fmpq
@@ -37,6 +39,14 @@ def _distances(dice: Dice, layout: Layout, reach: Reach) -> Matrix:
     return d
 
 
+def _fitted(weight: fmpq, k: int, reach: Reach) -> fmpq:
+    if reach.format.exact:
+        return weight
+    # In binary32 a confidence must stay further from the threshold than rounding can carry it.
+    most = GRID if reach.format.precision > 24 else min(GRID, max(1, 256 // k))
+    return min(max(fmpq(round(weight * GRID), GRID), fmpq(1, GRID)), fmpq(most))
+
+
 def _weight(dice: Dice, k: int, reach: Reach) -> fmpq:
     kind = dice.weighted({"one": 3, "simple": 6, "any": 2, "near": 1.5, "far": 1})
     simple = fmpq(
@@ -53,11 +63,7 @@ def _weight(dice: Dice, k: int, reach: Reach) -> fmpq:
             if kind == "any"
             else palette.power(dice, reach.contrast) ** dice.pick((1, -1))
         )
-    if reach.format.exact:
-        return weight if weight > 0 else simple
-    # In binary32 a confidence must stay further from the threshold than rounding can carry it.
-    most = GRID if reach.format.precision > 24 else min(GRID, max(1, 256 // k))
-    return min(max(fmpq(round(weight * GRID), GRID), fmpq(1, GRID)), fmpq(most))
+    return _fitted(weight if weight > 0 else simple, k, reach)
 
 
 def _threshold(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
@@ -76,6 +82,25 @@ def _threshold(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
             )
     threshold = min(ONE, max(threshold, fmpq(1, given.classes)))
     return threshold if reach.format.exact else fmpq((threshold * GRID).ceil(), GRID)
+
+
+def _tying_weight(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
+    """At, or a hair from, a weight at which pseudo-labels balance given labels in some point's vote."""
+    records, ties = given.run().classifier.records, []
+    for distance in given.distances:
+        nearest = sorted(range(len(records)), key=lambda i: distance[records[i].point])[: given.k]
+        votes = Counter((records[i].label, i < len(given.labeled)) for i in nearest)
+        for a, b in permutations(sorted({label for label, _ in votes}), 2):
+            lead, deficit = votes[a, True] - votes[b, True], votes[b, False] - votes[a, False]
+            ties += [fmpq(lead, deficit)] * (lead > 0 and deficit > 0)
+    if not ties:
+        return given.weight
+    nudge = palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)
+    return _fitted(
+        dice.pick([tie for tie in ties if tie != 1] or ties) + nudge * dice.pick((0, 0, 1, -1)),
+        given.k,
+        reach,
+    )
 
 
 def _rounds(dice: Dice, given: PseudoLabelInput) -> int:
@@ -136,6 +161,8 @@ def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -
         given = replace(given, threshold=fmpq(dice.pick((lowest, dice.between(lowest, GRID), GRID)), GRID))
     else:
         given = replace(given, threshold=_threshold(dice, given, reach))
+    if claims.weights == "any" and layout.k > 1 and n <= 22 and dice.chance(0.4):
+        given = replace(given, weight=_tying_weight(dice, given, reach))
     given = replace(given, rounds=_rounds(dice, given))
     drafts: list[PseudoLabelDraft] = [Draft(given)]
     if size is Size.SMALL and given.rounds < 1000 and dice.chance(0.15):

@@ -28,6 +28,7 @@ from labelspec_tables.counts import Counting, operations
 
 SolveDraft: TypeAlias = Draft[SolveInput, SolveOutput]
 
+_STRUCTURAL = {"invalid": 24, "unanchored": 18, "all labeled": 5}
 _LARGEST_DOUBLE = from_float(sys.float_info.max)
 
 
@@ -107,7 +108,7 @@ def _problem(dice: Dice, size: Size, form: Format, claims: SolveClaims) -> tuple
     """An input, and whether it gets as far as the solve."""
     n = dice.pick(size.value)
     rare = {"vanishing pivot": 12, "extreme": 4} if claims.literal and size is not Size.HUGE else {}
-    kind = dice.weighted({"solvable": 50, "invalid": 24, "unanchored": 18, "all labeled": 5} | rare)
+    kind = dice.weighted({"solvable": 50 if size in (Size.SMALL, Size.MEDIUM) else 150} | _STRUCTURAL | rare)
     beneath = dice.weighted({"solvable": 6, "unanchored": 2, "all labeled": 2}) if kind == "invalid" else kind
     n = 1 if beneath == "all labeled" and size is Size.SMALL and dice.chance(0.2) else n
     reach = Reach.of(form, literal=claims.literal)
