@@ -16,9 +16,9 @@ from labelspec_tables import OPS
 
 _PARTS = {"input": "input_type", "output": "output_type", "claims": "claims_type"}
 _RATIONAL = [{"type": "string", "pattern": f"^{RATIONAL_PATTERN}$"}, {"type": "number"}]
-_NUMBERS = {
+_NUMBERS: dict[type, dict[str, Any]] = {
     fmpq: {"anyOf": _RATIONAL},
-    Number: {
+    Number: {  # type: ignore[dict-item]
         "anyOf": [*_RATIONAL, {"type": "string", "pattern": f"^{ROOT_PATTERN}$"}, {"enum": NON_FINITE_WORDS}]
     },
 }

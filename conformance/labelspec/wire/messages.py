@@ -22,12 +22,12 @@ class Hello(msgspec.Struct, frozen=True):
 class Request(msgspec.Struct, frozen=True):
     op: str
     id: str = ""
-    input: msgspec.Raw = msgspec.Raw(b"{}")
+    input: msgspec.Raw = msgspec.field(default_factory=lambda: msgspec.Raw(b"{}"))
 
 
-class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
+class Reply(msgspec.Struct, frozen=True):
     id: str | None = None
-    output: msgspec.Raw = msgspec.Raw()
+    output: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)
     error: str | None = None
     warnings: list[str] | None = None
 
@@ -37,4 +37,5 @@ def request_line(number: int, op: str, wire: bytes) -> bytes:
 
 
 def line_of(message: msgspec.Struct) -> bytes:
-    return msgspec.json.encode(message) + b"\n"
+    fields = msgspec.structs.asdict(message).items()
+    return msgspec.json.encode({name: value for name, value in fields if value or value == ""}) + b"\n"
