@@ -106,3 +106,7 @@ def first_failure(candidate, **options):
 def inconclusive(candidate, **options):
     """Once all its outcomes have been taken."""
     return _cases(*profile(candidate), Options(**options))[1].inconclusive
+
+
+def forget_cases():
+    _cases.cache_clear()

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import traceback
 from io import TextIOWrapper
 from pathlib import Path
 
@@ -66,4 +67,9 @@ def main() -> None:
         app(prog_name="labelspec")
     except LabelspecError as problem:
         print_error(problem)
+        sys.exit(2)
+    except Exception:
+        # Python's own exit status, 1, would read as a verdict on the candidate.
+        traceback.print_exc()
+        print_error(LabelspecError("This is a fault in labelspec itself. Nothing was judged."))
         sys.exit(2)

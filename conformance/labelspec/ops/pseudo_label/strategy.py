@@ -92,15 +92,13 @@ def _tying_weight(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
         votes = Counter((records[i].label, i < len(given.labeled)) for i in nearest)
         for a, b in permutations(sorted({label for label, _ in votes}), 2):
             lead, deficit = votes[a, True] - votes[b, True], votes[b, False] - votes[a, False]
-            ties += [fmpq(lead, deficit)] * (lead > 0 and deficit > 0)
+            if lead > 0 and deficit > 0:
+                ties.append(fmpq(lead, deficit))
     if not ties:
         return given.weight
-    nudge = palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)
-    return _fitted(
-        dice.pick([tie for tie in ties if tie != 1] or ties) + nudge * dice.pick((0, 0, 1, -1)),
-        given.k,
-        reach,
-    )
+    tie = dice.pick([tie for tie in ties if tie != 1] or ties)
+    nudge = tie * palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)
+    return _fitted(tie + nudge * dice.pick((0, 0, 1, -1)), given.k, reach)
 
 
 def _rounds(dice: Dice, given: PseudoLabelInput) -> int:

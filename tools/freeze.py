@@ -1,0 +1,113 @@
+"""Rewrites the frozen vectors: `python -m tools.freeze`.
+
+They are the worked cases, a sample of each generator within a budget of bytes, and a shrunk witness for each
+catalogued fault that those would miss.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+
+import msgspec
+
+from labelspec.cases import UNFIT, Case
+from labelspec.op import AnyOp
+from labelspec.ops import claimed, op_class, reference_op
+from labelspec.reals import decode_input
+from labelspec.running.investigation import Investigation, causes
+from labelspec.running.session import Session
+from labelspec.vectors import VECTOR_ARITHMETICS, Vector, as_lines, generated_cases, vector_of
+from tests.candidates import catalogue
+from tools.markdown import ROOT
+
+FOLDER = ROOT / "spec/labelspec_tables/vectors"
+# Far from the seeds that people pick, so that the generated cases of a run are not these again.
+SEED = 10**9
+KILOBYTES = {
+    "solve": 380,
+    "harmonic": 330,
+    "cholesky": 130,
+    "substitute": 100,
+    "pseudo_label": 320,
+    "propagate": 190,
+    "affinity": 110,
+    "risk": 60,
+}
+
+
+def _sources(name: str) -> Iterator[tuple[AnyOp, float]]:
+    """Each generator with its share of the op's budget."""
+    profiles = op_class(name).profiles
+    ops = [(claimed(name, "exact", claims), 3.0) for claims in profiles]
+    ops += [(claimed(name, "binary64", claims), 1.5) for claims in profiles]
+    ops += [(claimed(name, "binary32", claims), 0.6) for claims in profiles]
+    if reference_op(name, "binary64").literal:
+        ops.append((reference_op(name, "binary64"), 2.5))
+    total = sum(weight for _, weight in ops)
+    return ((op, weight / total) for op, weight in ops)
+
+
+def _as_vector(op: AnyOp, given: object, note: str | msgspec.UnsetType = msgspec.UNSET) -> Vector:
+    """A floating input is kept as a binary64 vector, which any format that holds it may use."""
+    claims = {key: value for key, value in op.declared.items() if key != "accuracy"}
+    for arithmetic in ("exact",) if op.format.exact else ("binary64", "exact"):
+        try:
+            return vector_of(Case.of(reference_op(op.name, arithmetic, claims), given), note)
+        except UNFIT:
+            continue
+    raise AssertionError(f"no arithmetic takes {given}")
+
+
+def _sample(op: AnyOp, budget: float) -> Iterator[Vector]:
+    left = Counter(small=0.64 * budget, larger=0.36 * budget)
+    for case in islice(generated_cases(op, SEED), 1500):
+        tier = "small" if op.size(case.input) <= 8 else "larger"
+        if len(case.wire) < min(left[tier] - 200, 1500 if tier == "small" else 9000):
+            vector = _as_vector(op, case.input)
+            left[tier] -= len(msgspec.json.encode(vector))
+            yield vector
+
+
+def _worked_cases() -> Iterator[Vector]:
+    for row in msgspec.json.Decoder().decode_lines((ROOT / "tests/cases.jsonl").read_bytes()):
+        op = reference_op(row["op"], row["arithmetic"])
+        yield _as_vector(op, decode_input(msgspec.json.encode(row["input"]), op.input_type), row["note"])
+
+
+def _witness(fault: type) -> list[Vector]:
+    found = (catalogue.first_failure(fault, generated=True, seed=SEED + seed) for seed in count(1))
+    outcome = next(filter(None, islice(found, 40)), None)
+    if outcome is None:
+        print(f"No witness for {fault.__name__}: widen a generator.")
+        return []
+    with Session(catalogue.in_process(fault), timeout=10, startup_timeout=10) as session:
+        failure = Investigation(session, next(causes([outcome]))).run(shrinking=True)
+    op, note = outcome.case.op, " ".join((fault.__doc__ or "").split())
+    given = decode_input(msgspec.json.encode(failure.input), op.input_type)
+    return [_as_vector(op, given, note)] if failure.recurs_alone else []
+
+
+def _write(vectors: list[Vector]) -> None:
+    distinct = {vector.id: vector for vector in reversed(vectors)}
+    ordered = sorted(distinct.values(), key=lambda vector: (len(vector.input), vector.id))
+    for arithmetic in VECTOR_ARITHMETICS:
+        for name in KILOBYTES:
+            chosen = (vector for vector in ordered if (vector.arithmetic, vector.op) == (arithmetic, name))
+            (FOLDER / arithmetic / f"{name}.jsonl").write_bytes(as_lines(chosen))
+    catalogue.forget_cases()
+
+
+def main() -> None:
+    vectors = list(_worked_cases())
+    for name, kilobytes in KILOBYTES.items():
+        vectors += (vector for op, share in _sources(name) for vector in _sample(op, 1000 * kilobytes * share))
+    _write(vectors)
+    missed = [fault for fault in catalogue.FAULTY.values() if not catalogue.first_failure(fault, frozen=True)]
+    vectors += (vector for fault in missed for vector in _witness(fault))
+    _write(vectors)
+    size = sum(path.stat().st_size for path in FOLDER.rglob("*.jsonl"))
+    print(f"{len({v.id for v in vectors}):,} vectors, {len(missed)} of them witnesses, in {size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()
