@@ -4,7 +4,6 @@ They are the worked cases, a sample of each generator within a budget of bytes, 
 catalogued fault that those would miss.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
 
@@ -59,13 +58,14 @@ def _as_vector(op: AnyOp, given: object, note: str | msgspec.UnsetType = msgspec
 
 
 def _sample(op: AnyOp, budget: float) -> Iterator[Vector]:
-    left = Counter(small=0.64 * budget, larger=0.36 * budget)
+    left = {"short": 0.45 * budget, "small": 0.2 * budget, "larger": 0.35 * budget}
     for case in islice(generated_cases(op, SEED), 1500):
-        tier = "small" if op.size(case.input) <= 8 else "larger"
-        if len(case.wire) < min(left[tier] - 200, 1500 if tier == "small" else 9000):
+        tier = "larger" if op.size(case.input) > 8 else "small" if len(case.wire) > 300 else "short"
+        if len(case.wire) < min(left[tier] - 200, 9000 if tier == "larger" else 1200):
             vector = _as_vector(op, case.input)
-            left[tier] -= len(msgspec.json.encode(vector))
-            yield vector
+            if (size := len(msgspec.json.encode(vector))) < 3 * len(case.wire) + 500:
+                left[tier] -= size
+                yield vector
 
 
 def _worked_cases() -> Iterator[Vector]:
@@ -100,7 +100,9 @@ def _write(vectors: list[Vector]) -> None:
 def main() -> None:
     vectors = list(_worked_cases())
     for name, kilobytes in KILOBYTES.items():
-        vectors += (vector for op, share in _sources(name) for vector in _sample(op, 1000 * kilobytes * share))
+        vectors += (
+            vector for op, share in _sources(name) for vector in _sample(op, 1000 * kilobytes * share)
+        )
     _write(vectors)
     missed = [fault for fault in catalogue.FAULTY.values() if not catalogue.first_failure(fault, frozen=True)]
     vectors += (vector for fault in missed for vector in _witness(fault))

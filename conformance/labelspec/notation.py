@@ -32,8 +32,11 @@ def _compact(value: fmpq) -> str | None:
     return None
 
 
-def show(number: Number, form: Format) -> str:
-    """Exact where it is short enough to be of use, and marked with ≈ where it is not."""
+def show(number: Number, form: Format, *, as_input: bool = False) -> str:
+    """Exact where it is short enough to be of use, and marked with ≈ where it is not.
+
+    Floating results stay in decimal, so that two of them can be compared digit by digit.
+    """
     if isinstance(number, NonFinite):
         return number.value
     if isinstance(number, Surd):
@@ -46,7 +49,7 @@ def show(number: Number, form: Format) -> str:
         and number.p.bit_length() < number.q.bit_length() + 1023
     ):
         text = repr(float(number))
-    if len(text) <= _SHORT:
+    if len(text) <= _SHORT or not (form.exact or as_input or len(text) > _LONGEST):
         return text
     return _compact(number) or (text if len(text) <= _LONGEST else "≈" + roughly(number, digits=15))
 

@@ -179,5 +179,8 @@ class Op(ABC, Generic[In, Out, Claims, Truth]):
     def show(self, number: Number) -> str:
         return show(number, self.format)
 
+    def show_input(self, number: Number) -> str:
+        return show(number, self.format, as_input=True)
+
 
 AnyOp: TypeAlias = Op[Any, Any, Any, Any]

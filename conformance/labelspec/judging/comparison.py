@@ -1,14 +1,20 @@
 """Scores against the right ones, and what the difference suggests."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 
+import numpy as np
 from flint import fmpq
 
 from labelspec.judging.oracle import magnitude
 from labelspec.judging.properties import Scores
 from labelspec.notation import roughly
 from labelspec.reals import BINARY32, BINARY64, Format
+from labelspec.text import counted
 from labelspec_reference.inputs import Matrix, Vector
+
+_MOST_STEPS = 1000
 
 
 def differences(
@@ -48,10 +54,36 @@ def precision_hint(observed: Matrix, expected: Matrix, form: Format) -> str | No
     return None
 
 
+def _steps_taken(scores: Scores) -> int | None:
+    """How many averaging steps from a usual start give these scores, with rows rescaled or not."""
+    W, f, Y = (np.array(table, dtype=float) for table in (scores.W, scores.f, scores.Y))
+    P, observed, size = (
+        W[scores.free] / W[scores.free].sum(axis=1, keepdims=True),
+        f[scores.free],
+        abs(Y).max(),
+    )
+    for start, rescaled in product((0, Y.mean(axis=0), 1 / Y.shape[1]), (False, True)):
+        f[scores.free] = start
+        for step in range(1, _MOST_STEPS + 1):
+            spread = P @ f
+            sums = spread.sum(axis=1, keepdims=True)
+            f[scores.free] = spread / np.where(sums == 0, 1, sums) if rescaled else spread
+            if abs(f[scores.free] - observed).max() <= 1e-13 * size:
+                return step
+    return None
+
+
 def scores_hint(scores: Scores, expected: Matrix, form: Format) -> str | None:
     if hint := precision_hint(scores.f, expected, form):
         return hint
+    with suppress(OverflowError), np.errstate(all="ignore"):
+        if (
+            scores.free
+            and largest_error(scores.f, expected) > magnitude(expected) / 10**11
+            and (steps := _steps_taken(scores))
+        ):
+            return f"not converged: these are the scores after {counted(steps, 'averaging step')}"
     moves = [abs(flow) / scores.L[u, u] for u in scores.free for flow in scores.flow[u]]
     if moves and 0 < 8 * max(moves) < largest_error(scores.f, expected):
-        return "not converged, or damped by a ridge: one more averaging step would move the scores far less than their error"
+        return "not converged, or damped by a ridge: the residual is far smaller than the error"
     return None

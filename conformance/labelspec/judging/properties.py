@@ -33,7 +33,7 @@ class Scores:
 
     W: Matrix
     Y: Matrix
-    free: Sequence[int]
+    free: list[int]
     """The unlabeled vertices that reach a label."""
     f: Matrix
     slack: Vector

@@ -1,7 +1,7 @@
 """`cholesky`: the lower factor of a symmetric positive definite matrix."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from typing import TypeAlias
 
 import msgspec
@@ -11,7 +11,7 @@ from labelspec.generation import palette
 from labelspec.generation.dice import Dice, Size
 from labelspec.generation.graphs import connected_edges, labeled_graph, renumbered
 from labelspec.generation.palette import TWO, Reach
-from labelspec.judging.bits import bit_differences
+from labelspec.judging.bits import bit_differences, bits_hint
 from labelspec.judging.comparison import precision_hint
 from labelspec.judging.findings import Findings, require_shape
 from labelspec.judging.oracle import magnitude
@@ -223,6 +223,8 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
             return "returns the upper factor: transpose it"
         if self.format.exact:
             return precision_hint(observed, right, self.format)
+        if self.literal:
+            return bits_hint([*chain(*output.R)], [*chain(*truth)])
         observed, right = ([list(map(rational, row)) for row in R] for R in (output.R, truth))
         return precision_hint(observed, right, self.format)
 

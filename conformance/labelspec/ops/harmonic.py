@@ -196,7 +196,7 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
         return boundary_moves()
 
     def picture(self, given: HarmonicInput) -> Picture:
-        return boundary_picture(given, self.show)
+        return boundary_picture(given, self.show_input)
 
 
 OP = Harmonic

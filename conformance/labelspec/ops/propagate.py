@@ -209,7 +209,7 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
 
     def picture(self, given: PropagateInput) -> Picture:
         notes = {i: f"class {label}" for i, label in enumerate(given.labels) if label != UNLABELED}
-        return graph_picture("W", given.W, notes, self.show)
+        return graph_picture("W", given.W, notes, self.show_input)
 
 
 OP = Propagate

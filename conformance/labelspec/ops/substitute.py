@@ -9,7 +9,7 @@ from labelspec.generation import palette
 from labelspec.generation.dice import Dice, Size
 from labelspec.generation.graphs import connected_edges, renumbered
 from labelspec.generation.palette import Reach
-from labelspec.judging.bits import bit_differences
+from labelspec.judging.bits import bit_differences, bits_hint
 from labelspec.judging.comparison import precision_hint
 from labelspec.judging.findings import Findings, require_length
 from labelspec.op import Ask, Draft, Inconclusive, LiteralClaim, Move, Op
@@ -115,6 +115,8 @@ class Substitute(Op[SubstituteInput, SubstituteOutput, LiteralClaim, SubstituteO
         output: SubstituteOutput,
         ask: Ask[SubstituteInput, SubstituteOutput],
     ) -> str | None:
+        if self.literal:
+            return bits_hint(output.v + output.z, truth.v + truth.z)
         return precision_hint([output.v, output.z], [truth.v, truth.z], self.format)
 
     def size(self, given: SubstituteInput) -> int:

@@ -1,6 +1,6 @@
 """A failure laid out for reading, in plain strings that every view can use."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ from labelspec.errors import LabelspecError
 from labelspec.notation import show
 from labelspec.op import Picture
 from labelspec.ops import claimed
-from labelspec.reals import FORMATS, Format, decode_input
+from labelspec.reals import FORMATS, decode_input
 from labelspec.report.record import Failure
 from labelspec.text import counted, excerpt, printable
 from labelspec_reference import DomainError
@@ -22,38 +22,40 @@ _MOST_ITEMS = 48
 _MOST_EDGES_LISTED = 12
 
 
-def _text(value: Any, form: Format) -> str:
+def _text(value: Any, number: Callable[[Any], str]) -> str:
     if isinstance(value, list):
         more = [f"… {len(value) - _MOST_ITEMS} more"] * (len(value) > _MOST_ITEMS)
-        return "[" + ", ".join([*(_text(item, form) for item in value[:_MOST_ITEMS]), *more]) + "]"
+        return "[" + ", ".join([*(_text(item, number) for item in value[:_MOST_ITEMS]), *more]) + "]"
     if type(value) is int:
         return excerpt(str(value))
     try:
-        return show(form.parse(value), form)
+        return number(value)
     except ValueError:
         return printable(excerpt(value if isinstance(value, str) else msgspec.json.encode(value)))
 
 
-def _rows(fields: Any, form: Format) -> dict[str, str]:
+def _rows(fields: Any, number: Callable[[Any], str]) -> dict[str, str]:
     if not isinstance(fields, dict):
-        return {"reply": "none" if fields is None else _text(fields, form)}
+        return {"reply": "none" if fields is None else _text(fields, number)}
     rows: dict[str, str] = {}
     for name, value in fields.items():
         table = isinstance(value, list) and value and all(isinstance(row, list) for row in value)
         if table and not (len(value) <= 8 and all(type(x) is int for row in value for x in row)):
-            rows |= {f"{printable(excerpt(name, 40))}[{i}]": _text(row, form) for i, row in enumerate(value)}
+            rows |= {
+                f"{printable(excerpt(name, 40))}[{i}]": _text(row, number) for i, row in enumerate(value)
+            }
         else:
-            rows[printable(excerpt(name, 40))] = _text(value, form)
+            rows[printable(excerpt(name, 40))] = _text(value, number)
     return rows
 
 
 def _edge_rows(picture: Picture) -> dict[str, str]:
-    arrow = "→" if picture.directed else "–"
-    edges = [f"{i}{arrow}{j}: {weight}" for i, j, weight in picture.edges]
+    edges = [f"[{i},{j}] = {weight}" for i, j, weight in picture.edges]
     if len(edges) > _MOST_ITEMS:
         edges[_MOST_ITEMS:] = [f"… {len(edges) - _MOST_ITEMS} more"]
     n = len(picture.notes)
-    return {picture.field: f"{n} × {n}, " + ("with  " + ",  ".join(edges) if edges else "all zero")}
+    shape = f"{n} × {n}" + " symmetric" * (not picture.directed)
+    return {picture.field: f"{shape}, zero but for  {',  '.join(edges)}" if edges else f"{n} × {n}, all zero"}
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,17 @@ def present(failure: Failure) -> Presentation:
             and name == picture.field
             and len(picture.edges) <= max(_MOST_EDGES_LISTED, 2 * len(picture.notes))
         )
-        rows = _edge_rows(picture) if picture and as_edges else _rows({name: value}, form)
+        rows = (
+            _edge_rows(picture)
+            if picture and as_edges
+            else _rows({name: value}, lambda x: show(form.parse(x), form, as_input=True))
+        )
         given |= dict(islice(rows.items(), _MOST_ROWS))
         if len(rows) > _MOST_ROWS:
             given[f"{name}[…]"] = f"{counted(len(rows) - _MOST_ROWS, 'more row')}, in the saved case"
-    expected, observed = _rows(failure.expected, form), _rows(failure.observed, form)
+    expected, observed = (
+        _rows(o, lambda x: show(form.parse(x), form)) for o in (failure.expected, failure.observed)
+    )
     names = [
         name for name in expected | observed if {expected.get(name, "[]"), observed.get(name, "[]")} != {"[]"}
     ]

@@ -95,6 +95,17 @@ def failure_text(failure: Failure) -> str:
 
 
 def _closing_lines(report: Report) -> Iterable[Text]:
+    shown = {
+        (f.op, clause) for f in report.failures for clause in (f.clause, *(also.clause for also in f.also))
+    }
+    failing = (
+        (result.op, c)
+        for result in report.ops
+        for c, tally in result.clauses.items()
+        if clause_verdict(c, tally) == "fail"
+    )
+    if others := dict.fromkeys(clause for op, clause in failing if (op, clause) not in shown):
+        yield text(f"Other cases of the causes above also break {', '.join(others)}.", "dim")
     for entry in report.stale[:_MOST_LISTED]:
         yield text(f"Stale baseline entry {entry.id} ({entry.op}, {entry.clause}): {entry.reason}.", "yellow")
     if len(report.stale) > _MOST_LISTED:

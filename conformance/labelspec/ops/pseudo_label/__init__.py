@@ -115,7 +115,7 @@ class PseudoLabel(Op[PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims, Pse
             x: "class " + ", ".join(str(y) for point, y in given.labeled if point == x)
             for x, _ in given.labeled
         }
-        return graph_picture("distances", given.distances, notes, self.show)
+        return graph_picture("distances", given.distances, notes, self.show_input)
 
 
 OP = PseudoLabel

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from labelspec.generation.dice import Dice, Size
+from labelspec.judging.bits import bits_hint
 from labelspec.judging.comparison import scores_hint
 from labelspec.judging.findings import Findings
 from labelspec.op import Ask, Move, Op, Picture
@@ -80,6 +82,11 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
             if given.cap >= 2**31 and output.status == "budget-exhausted":
                 return "the cap is kept in an integer that is too narrow"
             return counting_hint(self.claims.counting, ask)
+        if truth.literal:
+            observed, right = (
+                [*chain(*o.columns or []), *(o.residuals or [])] for o in (output, truth.literal)
+            )
+            return bits_hint(observed, right) if len(observed) == len(right) else None
         if truth.extension and output.columns and len(output.columns) == len(given.Y[0]):
             scores = self._judge.scores(given, truth.extension, output.columns)
             return scores_hint(scores, truth.extension.scores, self.format)
@@ -126,7 +133,7 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
         ]
 
     def picture(self, given: SolveInput) -> Picture:
-        return boundary_picture(given, self.show)
+        return boundary_picture(given, self.show_input)
 
     def caption(self, given: SolveInput) -> str | None:
         needed = given.needed(self.claims.counting)

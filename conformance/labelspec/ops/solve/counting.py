@@ -53,9 +53,19 @@ def counting_hint(declared: Counting, ask: Ask[SolveInput, SolveOutput]) -> str 
     if hint := _other_reading(declared, found):
         return hint
     if len(set(excess)) == 1:
-        return f"the budget check is off by {abs(excess[0])} at every size"
+        return f"the budget check is off by {'one' if abs(excess[0]) == 1 else abs(excess[0])} at every size"
     for phase in PHASES.values():
         if excess == [-operations(u, b, declared, phase.id) for u, b in _SIZES]:
             return f"the count is short by the cost of {phase.title}"
-    needs = ", ".join(f"{cap} for {cap - over}" for cap, over in zip(found, excess, strict=True))
-    return f"matches no legal reading: at (u, b) = {', '.join(map(str, _SIZES))} it needs a cap of {needs}"
+    for name, terms in (
+        ("u", [u for u, _ in _SIZES]),
+        ("u²", [u * u for u, _ in _SIZES]),
+        ("u·b", [u * b for u, b in _SIZES]),
+    ):
+        if all(over * terms[0] == excess[0] * term for over, term in zip(excess, terms, strict=True)):
+            return f"the count is too {'high' if excess[0] > 0 else 'low'} by {abs(excess[0]) / terms[0]:g}·{name}"
+    needs = (
+        f"{cap} instead of {cap - over} at {size}"
+        for cap, over, size in zip(found, excess, _SIZES, strict=True)
+    )
+    return f"its count matches no legal reading: by (u, b), it needs a cap of {', '.join(needs)}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from flint import fmpq
+from msgspec.structs import replace
 
 from labelspec.judging.bits import bit_differences
 from labelspec.judging.comparison import differences
@@ -69,9 +70,14 @@ class Judge:
             return Truth(status, list(reasons), reason, loose)
         if self.claims.literal:
             solution = run_reference(given, self.claims)
-            if solution.pivot is not None:
-                reason = f"operation {solution.operations} finds the pivot {solution.pivot!r}"
-            met_nan = any(math.isnan(x) for x in (*solution.residuals, solution.pivot or 0))
+            whole = (
+                solution
+                if solution.status != "budget-exhausted"
+                else run_reference(replace(given, cap=needed), self.claims)
+            )
+            if whole.pivot is not None:
+                reason = f"operation {whole.operations} tests the pivot {whole.pivot!r}, and the cap is {given.cap}"
+            met_nan = any(math.isnan(x) for x in (*solution.residuals, whole.pivot or 0))
             return Truth(solution.status, [], reason, [], literal=as_output(given, solution), met_nan=met_nan)
         if self.format.exact and status == "budget-exhausted":
             return Truth(status, [], reason, [])

@@ -1,0 +1,29 @@
+# Copy this to .github/workflows/ in your own repository, and name your candidate in the last steps.
+name: conformance
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  labelspec:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # The repository variable holds a wheel's path or a git+ URL. Pin it to a commit.
+      - run: python -m pip install "$LABELSPEC"
+        env:
+          LABELSPEC: ${{ vars.LABELSPEC }}
+      # Create the baseline once, by adding --update-baseline, and commit it.
+      - run: >-
+          labelspec check solver.py --frozen --baseline labelspec-baseline.json
+          --junit results/junit.xml --html results/report.html --save results
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: labelspec
+          path: results

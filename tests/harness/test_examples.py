@@ -1,0 +1,46 @@
+"""The candidates in conformance/examples."""
+
+import subprocess
+import sys
+
+import labelspec
+from labelspec_tables import OPS
+from tests.support import ROOT, required_tool
+
+EXAMPLES = ROOT / "conformance/examples"
+
+
+def test_python_function():
+    assert labelspec.check(EXAMPLES / "python/harmonic.py").verdict == "pass"
+
+
+def test_python_program_passes_until_its_budget_check_is_off_by_one(tmp_path):
+    program = EXAMPLES / "python/solver.py"
+    assert labelspec.check([sys.executable, str(program)], cases=500).verdict == "pass"
+    (tmp_path / "solver.py").write_text(program.read_text().replace("> cap:", ">= cap:"))
+    (failure,) = labelspec.check(
+        [sys.executable, str(tmp_path / "solver.py")], cases=100, generated=True
+    ).failures
+    assert (failure.clause, failure.size, failure.input["cap"]) == ("solve.budget", 2, 14)
+
+
+def test_javascript():
+    report = labelspec.check([required_tool("node"), str(EXAMPLES / "javascript/candidate.mjs")], cases=300)
+    assert (report.verdict, [result.op for result in report.ops]) == ("pass", list(OPS))
+
+
+def test_c(tmp_path):
+    if subprocess.run(
+        [required_tool("cc"), "-E", "-"], input=b"#include <jansson.h>", capture_output=True
+    ).returncode:
+        required_tool("Jansson")
+    subprocess.run([required_tool("make"), "-C", EXAMPLES / "c", f"BUILD={tmp_path}"], check=True)
+    report = labelspec.check([str(tmp_path / "candidate")])
+    assert (report.verdict, report.advice, report.ops[0].claims) == ("pass", [], {"literal": True})
+
+
+def test_the_workflow_lints():
+    done = subprocess.run(
+        [required_tool("actionlint"), EXAMPLES / "github-actions.yml"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr

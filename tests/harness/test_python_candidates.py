@@ -1,0 +1,117 @@
+"""Python objects behind the protocol: how they are named, what they get, and what they may return."""
+
+import json
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import scipy.sparse
+import sympy
+from flint import fmpq
+
+import labelspec
+from labelspec.wire.host import encoded_output
+from labelspec.wire.python_values import arguments
+from tests.candidates.base.risk import ExactRisk
+from tests.support import ROOT
+from tests.support import labelspec as run
+
+EXAMPLE = (ROOT / "conformance/examples/python/harmonic.py").read_text()
+QUICK = ("--generated", "--cases", 20)
+
+
+@pytest.mark.parametrize(
+    "target", ["mine.py", "mine.py:harmonic", "mine:", "mine:Holder", "mine.py:Holder.instance"]
+)
+def test_ways_to_name_a_candidate(target, tmp_path):
+    holder = "\nclass Holder:\n    harmonic = staticmethod(harmonic)\nHolder.instance = Holder()\n"
+    (tmp_path / "mine.py").write_text(EXAMPLE + holder)
+    assert run("check", target, *QUICK, cwd=tmp_path).returncode == 0
+
+
+def test_printing_reading_and_shadowing_do_no_harm(tmp_path):
+    noise = "    print('hello')\n    os.write(1, b'raw')\n    assert not sys.stdin.read()\n    U = "
+    (tmp_path / "json.py").write_text(
+        "import os, sys\nprint('importing')\n" + EXAMPLE.replace("    U = ", noise)
+    )
+    done = run(
+        "check", "json.py", *QUICK, "--json", "r.json", cwd=tmp_path, command=[ROOT / ".venv/bin/labelspec"]
+    )
+    assert done.returncode == 0
+    assert "hello" in json.loads((tmp_path / "r.json").read_text())["stderr"]
+
+
+@pytest.mark.parametrize(
+    ("source", "status", "cause"),
+    [
+        ("def harmonics(): ...", 2, "It has 'harmonics'; did you mean 'harmonic'?"),
+        (
+            "import missing_package",
+            2,
+            "ModuleNotFoundError: No module named 'missing_package' (mine.py, line 1)",
+        ),
+        ("def harmonic(:", 2, "SyntaxError"),
+        ("def harmonic(): ...\nclaims = {'harmonik': {}}", 2, "Did you mean 'harmonic'?"),
+        ("def solve(**given): raise ValueError('invalid-input')", 1, "it refused: ValueError: invalid-input"),
+        ("import os\ndef solve(**given): os._exit(0)", 1, "protocol.alive in solve: crashed"),
+        ("def harmonic(W, labeled, Y): return Y", 1, "Expected `object`, got `array`"),
+        ("def harmonic(W, labeled, Y): pass", 1, "Expected `object`, got `null`"),
+        ("def harmonic(weights): ...", 1, "unexpected keyword argument 'W'"),
+    ],
+)
+def test_a_broken_candidate_gets_its_cause(source, status, cause, tmp_path):
+    (tmp_path / "mine.py").write_text(source)
+    done = run("check", "mine.py", *QUICK, cwd=tmp_path)
+    assert done.returncode == status
+    assert cause in done.text
+
+
+def test_an_object_that_cannot_be_imported_is_sent_to_the_worker():
+    class Local(ExactRisk):
+        name = "local"
+
+    report = labelspec.check(Local(), frozen=True)
+    assert (report.verdict, report.candidate.name) == ("pass", "local")
+
+
+def test_inputs():
+    given = {"W": [[0.0, 1.0]], "labeled": [0], "unlabeled": [], "kernel": "knn", "steps": None}
+    arrays = arguments(given, "binary32")
+    assert [arrays[name].dtype for name in ("W", "labeled", "unlabeled")] == ["float32", "int64", "int64"]
+    assert arguments(given | {"W": [["0", "-1/3"]]}, "exact") == given | {"W": [[0, Fraction(-1, 3)]]}
+
+
+@pytest.mark.parametrize(
+    ("value", "exact", "floating"),
+    [
+        (Fraction(1, 4), "1/4", 0.25),
+        (np.float32(0.25), "1/4", 0.25),
+        (np.longdouble(0.25), "1/4", 0.25),
+        (Decimal("0.25"), "1/4", 0.25),
+        (fmpq(1, 4), "1/4", 0.25),
+        (sympy.Rational(1, 4), "1/4", 0.25),
+        (sympy.Float(0.25), "1/4", 0.25),
+        (-sympy.sqrt(6) / 2, "-sqrt(3/2)", -(6**0.5) / 2),
+        (np.int8(3), 3, 3),
+        (np.nan, "nan", "nan"),
+        (2**60, f"{2**60}/1", 2.0**60),
+        ({3}, [3], [3]),
+        (scipy.sparse.eye_array(1).tocsr(), [[1]], [[1]]),
+        (np.array([[True]]), [[1]], [[1]]),
+    ],
+)
+def test_outputs(value, exact, floating):
+    written = [
+        json.loads(bytes(encoded_output("risk", {"x": value}, arithmetic)))
+        for arithmetic in ("exact", "binary64")
+    ]
+    assert json.dumps(written) == json.dumps([{"x": exact}, {"x": floating}])
+
+
+def test_a_sympy_column_is_a_vector_only_where_one_is_due():
+    column = sympy.Matrix([1, 2])
+    assert json.loads(bytes(encoded_output("solve", {"columns": [column], "Y": column}, "exact"))) == {
+        "columns": [[1, 2]],
+        "Y": [[1], [2]],
+    }

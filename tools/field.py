@@ -1,0 +1,62 @@
+"""Judges each built-in adapter and rewrites docs/libraries.md: `python -m tools.field`."""
+
+from textwrap import indent
+
+import labelspec
+from labelspec.adapters import BUILT_IN
+from labelspec.report.record import Report
+from labelspec.report.terminal import failure_text
+from tools.markdown import ROOT, code, filled, table
+
+TIGHT_SETTINGS = [
+    ("scipy-cg", {"rtol": 1e-14}),
+    ("sklearn-sparse", {"tol": 1e-12, "max_iter": 20_000}),
+    ("networkx", {"max_iter": 20_000}),
+    ("graphlearning", {"tol": 1e-14}),
+    ("sknetwork", {"n_iter": 3000}),
+]
+
+
+def _row(report: Report) -> list[object]:
+    kinds = ", ".join(sorted({failure.kind for failure in report.failures}))
+    smallest = min((failure.size for failure in report.failures), default="")
+    ops = code(*(result.op for result in report.ops))
+    failed = f"{report.counts.failed:,} of {report.cases:,}"
+    return [
+        code(report.candidate.target),
+        report.candidate.version,
+        ops,
+        report.verdict,
+        failed,
+        kinds,
+        smallest,
+    ]
+
+
+def _finding(report: Report) -> str:
+    """The smallest counterexample, from among the silent ones if there are any."""
+    shown = min(report.failures, key=lambda failure: (failure.kind != "silently wrong", failure.size))
+    causes = [(code(f.op), code(f.clause), f.kind, f.count, f.size) for f in report.failures]
+    parts = [f"### {report.candidate.name}", " ".join(report.candidate.notes)]
+    parts += [table(["Op", "Clause", "Kind", "Cases", "Size"], causes), indent(failure_text(shown), "    ")]
+    return "\n\n".join(filter(None, parts))
+
+
+def main() -> None:
+    reports = [labelspec.check(name, timeout=60) for name in BUILT_IN]
+    tight = [
+        labelspec.check(name, settings=settings, only="harmonic", timeout=60)
+        for name, settings in TIGHT_SETTINGS
+    ]
+    header = ["Target", "Version", "Ops", "Verdict", "Failed cases", "How", "Smallest"]
+    sections = {
+        "defaults": table(header, map(_row, reports)),
+        "tight": table(header, map(_row, tight)),
+        "findings": "\n\n".join(_finding(report) for report in reports if report.failures),
+    }
+    page = ROOT / "docs/libraries.md"
+    page.write_text(filled(page, sections))
+
+
+if __name__ == "__main__":
+    main()
