@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
+from itertools import islice
 from typing import Any
 
+from labelspec.generation.dice import Size
 from labelspec.generation.draws import Draw, draws
 from labelspec.op import AnyOp, Draft, Inconclusive, Relation, Unclaimed
 from labelspec_reference import DomainError
@@ -46,10 +49,21 @@ class Problem:
     fresh: list[tuple[Draft[Any, Any], bytes]]
 
 
+def _fits(op: AnyOp, given: Any) -> bool:
+    try:
+        op.admit(given)
+    except UNFIT:
+        return False
+    return True
+
+
 def problems(op: AnyOp, seed: int, seen: set[bytes]) -> Iterator[Problem]:
     """Without end. Adds each wire form to `seen`."""
     for draw in draws(f"{seed}/{op.name}"):
-        drafts = op.construct(draw.dice(), draw.size)
+        dice = draw.dice()
+        drafts = op.construct(dice, draw.size)
+        if draw.size is Size.SMALL and dice.chance(0.12):
+            drafts += map(Draft, islice(filter(partial(_fits, op), op.variations(dice, drafts[-1].input)), 1))
         fresh = []
         for draft in drafts:
             wire = op.format.encode(draft.input)

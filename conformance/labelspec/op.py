@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import msgspec
@@ -133,6 +134,11 @@ class Op(ABC, Generic[In, Out, Claims, Truth]):
     @abstractmethod
     def moves(self) -> Sequence[Move[In]]:
         """Ways to propose a smaller input, boldest first. A proposal may be illegal, or no smaller."""
+
+    def variations(self, dice: Dice, given: In) -> Iterator[In]:
+        """Inputs that differ little from this one. Sent next, they show a cache that is keyed on too little."""
+        proposals = list(islice(dice.pick(self.moves())(given), 4))
+        return (proposal for proposal in dice.shuffled(proposals) if self.size(proposal) == self.size(given))
 
     def cost(self, given: In) -> tuple[float, ...]:
         """The reducer only goes down this order."""

@@ -29,7 +29,7 @@ def check(
     seed: Annotated[int, typer.Option(metavar="N", help="Picks the generated cases.")] = 0,
     cases: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Generated cases for each op.  [default: 600 to 2,600, by op]"),
+        typer.Option(metavar="N", help="Generated cases for each op.  [default: 600 to 3,000, by op]"),
     ] = None,
     frozen: Annotated[
         bool, typer.Option("--frozen", help="Frozen vectors only: the same on every machine.")

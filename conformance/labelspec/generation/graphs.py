@@ -1,8 +1,11 @@
 """Weighted graphs with labeled vertices. Length, fill-in and weak links are built, not left to chance."""
 
+from collections import defaultdict
 from itertools import combinations, pairwise
 from math import isqrt
 from typing import TypeAlias
+
+from flint import fmpq
 
 from labelspec.generation import palette
 from labelspec.generation.dice import Dice
@@ -18,8 +21,8 @@ def connected_edges(dice: Dice, n: int) -> list[Edge]:
     """Edges (i, j), i < j, of a connected graph."""
     path = list(pairwise(range(n)))
     dense = 2 if n <= _DENSEST else 0
-    shapes = {"path": 5, "tree": 2, "star": 1, "cycle": 1, "grid": 1, "sparse": 3}
-    shape = dice.weighted(shapes | {"dense": dense, "complete": dense, "barbell": dense})
+    shapes = {"path": 5, "tree": 2, "star": 1, "cycle": 1 if n <= 8 else 3, "grid": 1, "sparse": 3}
+    shape = dice.weighted(shapes | {"dense": dense, "complete": dense, "barbell": dense, "bipartite": dense})
     if shape == "path" or n < 3:
         return path
     if shape == "star":
@@ -31,6 +34,9 @@ def connected_edges(dice: Dice, n: int) -> list[Edge]:
         return [(i, j) for i, j in path if j % width] + [(i, i + width) for i in range(n - width)]
     if shape == "complete":
         return list(combinations(range(n), 2))
+    if shape == "bipartite":
+        side = dice.between(1, n - 1)
+        return [(i, j) for i in range(side) for j in range(side, n)]
     if shape == "barbell":
         half = n // 2
         return [*combinations(range(half), 2), (half - 1, half), *combinations(range(half, n), 2)]
@@ -43,9 +49,13 @@ def connected_edges(dice: Dice, n: int) -> list[Edge]:
 
 
 def _anchors(dice: Dice, n: int) -> list[int]:
-    kind = dice.weighted({"ends": 4, "one": 2, "one end": 1, "few": 4, "most": 1 if n <= 8 else 4})
+    kind = dice.weighted(
+        {"ends": 4, "one": 2, "one end": 1, "few": 4, "first": 2, "most": 1 if n <= 8 else 4}
+    )
     if n <= 2 or kind == "one":
         return [dice.below(n)]
+    if kind == "first":
+        return list(range(dice.between(1, n - 1)))
     if kind in ("ends", "one end"):
         return [0, n - 1 if kind == "ends" else 1]
     return dice.sample(
@@ -55,18 +65,22 @@ def _anchors(dice: Dice, n: int) -> list[int]:
 
 def _component(dice: Dice, n: int) -> tuple[list[Edge], list[int]]:
     """Edges, and the vertices to label. A large one is often as deep, or has as high a degree, as n allows."""
-    extreme = dice.weighted({"no": 11, "deep": 5, "labeled fan": 3, "fan": 1}) if n > 8 else "no"
+    extreme = dice.weighted({"no": 11, "deep": 5, "labeled fan": 3, "fan": 2}) if n > 8 else "no"
     if extreme == "deep":
         return list(pairwise(range(n))), dice.pick(([0], [0, 1], [0, 1], [0, n - 1]))
     if extreme == "no":
         return connected_edges(dice, n), _anchors(dice, n)
     hubs = dice.between(1, 2)
     edges = [(hub, leaf) for hub in range(hubs) for leaf in range(hub + 1, n)]
-    return edges, list(range(hubs, n)) if extreme == "labeled fan" else [n - 2, n - 1]
+    return edges, list(range(hubs, n)) if extreme == "labeled fan" else dice.pick(
+        ([n - 2, n - 1], list(range(hubs)))
+    )
 
 
 def _part_sizes(dice: Dice, n: int, parts: int) -> list[int]:
     """Single vertices are likely, since they are often mishandled."""
+    if n % parts == 0 and dice.chance(0.3):
+        return [n // parts] * parts
     sizes = [1] * parts
     growing = [i for i in range(parts) if i == 0 or dice.chance(0.6)]
     for _ in range(n - parts):
@@ -88,15 +102,26 @@ def _weak_edges(dice: Dice, edges: list[Edge], labeled: set[int], n: int) -> lis
 
 
 def _weights(dice: Dice, edges: list[Edge], labeled: set[int], n: int, reach: Reach) -> Matrix:
-    patterned = dice.chance(0.35)
+    patterned = dice.chance(0.1 if reach.theme else 0.45)
     weight = palette.level(dice, reach) if patterned else palette.positive(dice, reach)
-    weights = {edge: weight() for edge in edges}
+    # Weights that depend only on j − i or on i + j give regular graphs and twins, which invite shortcuts.
+    rule = dice.weighted({"free": 8, "difference": 1, "sum": 1})
+    drawn: dict[object, fmpq] = defaultdict(weight)
+    keys = {
+        (i, j): {"difference": min(j - i, n - j + i), "sum": (i + j) % max(2, n // 2)}.get(rule, (i, j))
+        for i, j in edges
+    }
+    weights = {edge: drawn[key] for edge, key in keys.items()}
     if patterned:
         contrast, weak = palette.power(dice, reach.contrast), set(_weak_edges(dice, edges, labeled, n))
         if dice.chance(0.5):
             weights = {edge: w if edge in weak else w * contrast for edge, w in weights.items()}
         else:
             weights = {edge: w / contrast if edge in weak else w for edge, w in weights.items()}
+    elif dice.chance(0.08):
+        # Edges inside the boundary change nothing, so they may dwarf the rest in any arithmetic.
+        heavy = palette.power(dice, reach.scale - reach.contrast // 2 - 8 if not reach.format.exact else 200)
+        weights |= dict.fromkeys(pairwise(sorted(labeled)), heavy)
     W = palette.zeros(n, n)
     for (i, j), w in weights.items():
         W[i][j] = W[j][i] = w
@@ -106,6 +131,13 @@ def _weights(dice: Dice, edges: list[Edge], labeled: set[int], n: int, reach: Re
 def renumbered(W: Matrix, order: list[int]) -> Matrix:
     """Vertex i of the result is vertex order[i] of W. A shorter order leaves vertices out."""
     return [[W[i][j] for j in order] for i in order]
+
+
+def _numbering(dice: Dice, n: int) -> list[int]:
+    kind = dice.weighted({"as built": 4, "reversed": 1, "shuffled inside": 1, "shuffled": 4})
+    if kind == "shuffled inside" and n > 3:
+        return [0, *dice.shuffled(range(1, n - 1)), n - 1]
+    return dice.shuffled(range(n)) if kind == "shuffled" else sorted(range(n), reverse=kind == "reversed")
 
 
 def labeled_graph(
@@ -121,8 +153,9 @@ def labeled_graph(
     edges: list[Edge] = []
     labeled: set[int] = set()
     start = 0
+    shapes: dict[int, tuple[list[Edge], list[int]]] = {}
     for part, size in enumerate(sizes):
-        inner, anchors = _component(dice, size)
+        inner, anchors = shapes[size] = shapes.get(size) or _component(dice, size)
         edges += [(start + i, start + j) for i, j in inner]
         if part >= loose:
             labeled.update(start + i for i in anchors)
@@ -131,10 +164,5 @@ def labeled_graph(
         # The first ones, so that a path stays long.
         labeled.update(sorted(set(range(sum(sizes[:loose]), n)) - labeled)[:missing])
     W = _weights(dice, edges, labeled, n, reach)
-    numbering = dice.weighted({"as built": 3, "reversed": 1, "shuffled": 5})
-    order = (
-        dice.shuffled(range(n))
-        if numbering == "shuffled"
-        else sorted(range(n), reverse=numbering == "reversed")
-    )
+    order = _numbering(dice, n)
     return palette.finished(dice, renumbered(W, order), reach), [i for i in range(n) if order[i] in labeled]

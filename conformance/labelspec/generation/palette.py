@@ -13,7 +13,7 @@ from labelspec_reference.inputs import ONE, ZERO, Matrix
 Sampler: TypeAlias = Callable[[], fmpq]
 
 TWO, TEN = fmpq(2), fmpq(10)
-_WORD_EDGES = (2**15, 2**24, 2**31, 2**32, 2**53, 2**63, 2**64)
+_WORD_BITS = (8, 15, 15, 15, 16, 24, 31, 31, 31, 32, 53, 63, 64)
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,23 @@ class Reach:
     digits: int
     """Of a numerator."""
 
+    theme: Sampler | None = None
+    """If set, all the numbers of a problem come from it, so that they can coincide or overflow together."""
+
     @staticmethod
-    def of(form: Format, *, literal: bool = False) -> "Reach":
+    def of(dice: Dice, form: Format, n: int, *, literal: bool = False) -> "Reach":
         if form.exact:
-            return Reach(form, contrast=1200, scale=1300, fine=1200, digits=100)
-        if literal:
-            return Reach(form, contrast=70, scale=400, fine=52, digits=53)
-        # Past about half the precision, contrast makes a system inconclusive.
-        return Reach(form, form.precision // 2 - 3, form.reach - 1, form.precision - 1, form.precision)
+            reach = Reach(form, contrast=1200, scale=1300, fine=1200, digits=100)
+        elif literal:
+            reach = Reach(form, contrast=70, scale=400, fine=52, digits=53)
+        else:
+            # Past about half the precision, contrast makes a system inconclusive.
+            reach = Reach(form, form.precision // 2 - 3, form.reach - 1, form.precision - 1, form.precision)
+        return replace(reach, theme=_theme(dice, reach.for_system(n), n)) if dice.chance(0.36) else reach
+
+    def unconditioned(self) -> "Reach":
+        """For a problem that solves no system, and so may have links as weak as the arithmetic holds."""
+        return replace(self, contrast=self.scale - 8)
 
     def for_system(self, n: int) -> "Reach":
         """Exact solutions grow with size, and should stay quick and under the 4,300 digits that Python prints."""
@@ -66,7 +75,39 @@ def hair(dice: Dice, reach: Reach) -> fmpq:
     """A relative difference that a hidden tolerance would miss."""
     if reach.format.exact:
         return 1 / power(dice, reach.fine) / 8
-    return TWO ** -max(4, reach.fine - dice.pick((0, 0, 1, 3, dice.below(reach.fine))))
+    # The last bit shows in what is compared exactly; a solve needs more to rise above its rounding.
+    return TWO ** -dice.pick(
+        (reach.fine, reach.fine, dice.between(4, reach.fine), *[reach.fine * dice.between(60, 80) // 100] * 2)
+    )
+
+
+def word(dice: Dice, form: Format, widest: int = 64) -> Callable[[], int]:
+    """Integers that just fit a machine word, so that their sums and products do not."""
+    widest = widest if form.exact else min(form.precision, form.reach - 4)
+    edge = 2 ** dice.pick([bits for bits in _WORD_BITS if bits <= widest])
+    return (
+        (lambda: edge - dice.between(1, 3)) if dice.chance(0.3) else lambda: edge - 1 - dice.below(edge // 4)
+    )
+
+
+def _theme(dice: Dice, reach: Reach, n: int) -> Sampler:
+    kind = dice.weighted({"few": 4, "all but one": 4, "decimal": 1, "word": 4})
+    if kind == "few":
+        few = dice.pick(((1, 2), (1, 2), (1, 2, 3), (1, 2, 4)))
+        unit = dice.pick((1, 1, 2))
+        return lambda: fmpq(dice.pick(few), unit)
+    if kind == "all but one":
+        odd, share = (
+            1 + (hair(dice, reach) if dice.chance(0.5) else ONE),
+            dice.pick((0, 0, 1 / n, 1 / n, 0.3)),
+        )
+        return lambda: odd if dice.chance(share) else ONE
+    if kind == "decimal":
+        unit = dice.pick((10, 10, 100))
+        return lambda: fmpq(dice.between(1, unit), unit)
+    whole = word(dice, reach.format, widest=64 if n <= 13 else 16)
+    fractions = reach.format.exact and n <= 4 and dice.chance(0.25)
+    return lambda: fmpq(whole(), whole() if fractions else 1)
 
 
 def plain(dice: Dice) -> Sampler:
@@ -82,25 +123,21 @@ def plain(dice: Dice) -> Sampler:
 
 def delicate(dice: Dice, reach: Reach) -> Sampler:
     """Positive numbers of about one size, which need every digit."""
-    kind = dice.weighted({"near": 2, "long": 3, "word": 1 if reach.format.exact and reach.digits > 64 else 0})
-    if kind == "near":
+    if dice.chance(0.4):
         step = hair(dice, reach)
         return lambda: 1 + dice.below(4) * step
-    if kind == "word":
-        edge = dice.pick(_WORD_EDGES)
-        return lambda: fmpq(edge + dice.between(-1, 2))
     below = dice.bits(reach.digits) if reach.format.exact else 2**reach.digits
     return lambda: fmpq(dice.bits(reach.digits), below) * dice.between(1, 4)
 
 
 def level(dice: Dice, reach: Reach) -> Sampler:
     """Positive numbers with little contrast."""
-    return delicate(dice, reach) if dice.chance(0.25) else plain(dice)
+    return reach.theme or (delicate(dice, reach) if dice.chance(0.33) else plain(dice))
 
 
 def positive(dice: Dice, reach: Reach) -> Sampler:
     kind = dice.weighted({"level": 8, "two levels": 1, "spread": 1})
-    if kind == "level":
+    if kind == "level" or reach.theme:
         return level(dice, reach)
     if kind == "two levels":
         high = power(dice, reach.contrast)
@@ -110,7 +147,11 @@ def positive(dice: Dice, reach: Reach) -> Sampler:
 
 
 def signed(dice: Dice, reach: Reach) -> Sampler:
-    magnitude, zeros, negatives = positive(dice, reach), dice.pick((0, 0.2, 0.5)), dice.pick((0, 0.5, 0.5, 1))
+    magnitude, zeros, negatives = (
+        positive(dice, reach),
+        dice.pick((0, 0, 0.2, 0.5)),
+        dice.pick((0, 0, 0.5, 0.5, 1)),
+    )
     return lambda: ZERO if dice.chance(zeros) else -magnitude() if dice.chance(negatives) else magnitude()
 
 
@@ -134,7 +175,7 @@ def rounded(table: Matrix, form: Format) -> Matrix:
 
 def finished(dice: Dice, table: Matrix, reach: Reach) -> Matrix:
     """The table, at times scaled far up or down, in numbers that the arithmetic holds."""
-    if dice.chance(0.25):
+    if dice.chance(0.05 if reach.theme else 0.33):
         table = times(table, scale_for(dice, table, reach.scale))
     return rounded(table, reach.format)
 

@@ -15,7 +15,7 @@ from labelspec.generation.palette import TWO, Reach
 from labelspec.judging.comparison import precision_hint
 from labelspec.judging.findings import Findings, require_shape
 from labelspec.op import Ask, Draft, Inconclusive, Move, NoClaims, Op, Unclaimed
-from labelspec.reals import from_float
+from labelspec.reals import BINARY32, from_float
 from labelspec.reduction import simpler_field, simpler_table, subsets
 from labelspec_reference import kernels
 from labelspec_reference.inputs import ONE, ZERO, Matrix
@@ -77,7 +77,10 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
         dimensions = dice.pick(dice.weighted({(1,): 5, (2,): 5, (3, 4): 3, (9, 17, 20): 1 if n < 30 else 0}))
         spread = dice.pick((1, 2, 4, 9, 30))
         points = [[fmpq(dice.between(-spread, spread)) for _ in range(dimensions)] for _ in range(n)]
-        if dice.chance(0.35):
+        if dice.chance(0.1) and (kernel == "rbf" or self.format.precision != 24):
+            whole = palette.word(dice, self.format if self.format.exact else BINARY32)
+            points = [[fmpq(whole() * dice.between(-1, 1)) for _ in point] for point in points]
+        elif dice.chance(0.35):
             if kernel == "knn" and not self.format.exact:
                 # Near ties, at the finest that squared distances can still hold.
                 stretch = 2 ** max(
@@ -96,7 +99,7 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
         rbf = not self.format.exact and (
             self.claims.kernels == "rbf" or (self.claims.kernels == "both" and dice.chance(0.5))
         )
-        reach = Reach.of(self.format)
+        reach = Reach.of(dice, self.format, n)
         points = self._points(dice, n, "rbf" if rbf else "knn", reach)
         widest = max(abs(x) for point in points for x in point) or ONE
         # From weights that are nearly 1 to weights that are nearly 0.
@@ -104,7 +107,11 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
         gamma *= (
             ONE
             if dice.chance(0.3)
-            else TWO ** (dice.between(-5, 3) - 2 * math.floor(math.log2(int(widest.ceil()))))
+            else TWO
+            ** (
+                dice.between(dice.pick((-5, -5, -self.format.precision // 2 - 4)), 3)
+                - 2 * math.floor(math.log2(int(widest.ceil())))
+            )
         )
         room = (300 if self.format.exact else min(self.format.precision - 2, reach.scale)) - int(
             widest.ceil()

@@ -13,6 +13,7 @@ from labelspec.generation.dice import Dice
 from labelspec.generation.graphs import renumbered
 from labelspec.op import Move, Picture
 from labelspec.reduction import simpler_table, smaller_graphs, subsets
+from labelspec_reference.graph import unlabeled_vertices
 from labelspec_reference.inputs import Matrix
 
 
@@ -71,6 +72,32 @@ def related(dice: Dice, given: Boundary) -> Related:
     for i, j in combinations(given.labeled, 2):
         W[i][j] = W[j][i] = factor * dice.below(3)
     return Related("relation.labeled-edges", {"W": W}, lambda f: f)
+
+
+def _rewired(dice: Dice, W: Matrix, U: list[int], b: int) -> Matrix:
+    """Moves weight from an edge inside U to a labeled vertex, which keeps the degrees of U."""
+    result = [list(row) for row in W]
+    for i, j in dice.sample([(i, j) for i, j in combinations(U, 2) if W[i][j]], 1):
+        half = result[i][j] = result[j][i] = W[i][j] / 2
+        for end in (i, j):
+            result[end][b] = result[b][end] = W[end][b] + half
+    return result
+
+
+def boundary_variations(dice: Dice, given: B) -> Iterator[B]:
+    n = len(given.W)
+    kind = dice.pick(("labels", "weights", "degrees", "values"))
+    if kind == "labels":
+        yield replace(given, labeled=sorted(dice.sample(range(n), len(given.labeled))))
+    elif kind == "weights":
+        yield replace(given, W=renumbered(given.W, dice.shuffled(range(n))))
+    elif kind == "degrees":
+        yield replace(
+            given, W=_rewired(dice, given.W, unlabeled_vertices(n, given.labeled), given.labeled[0])
+        )
+    yield replace(
+        given, Y=[*given.Y[1:], given.Y[0]] if len(given.Y) > 1 else palette.times(given.Y, fmpq(2))
+    )
 
 
 def _fewer_vertices(given: B) -> Iterator[B]:

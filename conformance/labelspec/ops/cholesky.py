@@ -1,11 +1,12 @@
 """`cholesky`: the lower factor of a symmetric positive definite matrix."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, combinations_with_replacement
 from typing import TypeAlias
 
 import msgspec
-from flint import fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from labelspec.generation import palette
 from labelspec.generation.dice import Dice, Size
@@ -64,14 +65,19 @@ def _definite_matrix(dice: Dice, n: int, reach: Reach) -> Matrix:
     if kind == "product" and n <= 13:
         # M = L D Lᵀ has exactly the pivots D, so they may be squares, or nearly nothing.
         pivots = palette.positive(dice, reach) if reach.format.exact else size
-        power, D = 2 if n <= 4 and dice.chance(0.3) else 1, fmpq_mat(n, n)
+        power, D = 2 if n <= 4 and dice.chance(0.4) and (reach.format.precision != 24) else 1, fmpq_mat(n, n)
         # In floats, large multipliers would make the product too close to singular.
         L = fmpq_mat(table) / (ONE if reach.format.exact else max(ONE, magnitude(table)))
         for i in range(n):
-            L[i, i], D[i, i] = ONE, pivots() ** power
+            L[i, i], D[i, i] = ONE, pivots() ** power + (power == 2 and dice.chance(0.4))
         return (L * D * L.transpose()).tolist()
     M = [[table[i][j] + table[j][i] for j in range(n)] for i in range(n)]
-    margin = 1 / palette.power(dice, reach.contrast) if dice.chance(0.2) else ONE
+    # From nearly singular to nearly diagonal.
+    margins = (
+        1 / palette.power(dice, reach.contrast),
+        palette.power(dice, min(reach.fine + 8, reach.scale - 6)),
+    )
+    margin = dice.pick(margins) if dice.chance(0.35) else ONE
     for i in range(n):
         M[i][i] = sum(map(abs, M[i]), ZERO) + size() * margin
     return renumbered(M, dice.shuffled(range(n))) if dice.chance(0.5) else M
@@ -110,18 +116,23 @@ def _smaller_matrices(given: CholeskyInput) -> Iterator[CholeskyInput]:
 class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
     name = "cholesky"
     input_type, output_type, claims_type = CholeskyInput, CholeskyOutput, LiteralClaim
-    default_cases = 700
+    default_cases = 800
 
     def construct(self, dice: Dice, size: Size) -> list[Draft[CholeskyInput, CholeskyOutput]]:
         n = min(dice.pick(size.value), 36 if self.format.exact else 66)
         n = 1 if size is Size.SMALL and dice.chance(0.04) else n
         # Each entry of an exact factor is printed squared, and a product squares its inputs again.
-        reach = Reach.of(self.format).for_system(n if n > 8 else min(8, 2 * n + 1))
+        widest = Reach.of(dice, self.format, 2 * n, literal=self.literal)
+        reach = (
+            replace(widest, contrast=min(widest.contrast, 40))
+            if self.literal
+            else widest.for_system(n if n > 8 else min(8, 2 * n + 1))
+        )
         M = _definite_matrix(dice, n, reach)
-        if dice.chance(0.2):
+        if dice.chance(0.2) and not reach.theme:
             most = palette.exponent(dice, max(2, min(reach.scale // 4, 2400 // n)))
             M = _scaled(M, [TWO ** dice.between(-most, most) for _ in M])
-        M = palette.finished(dice, M, Reach.of(self.format, literal=self.literal))
+        M = palette.finished(dice, M, widest)
         drafts: list[Draft[CholeskyInput, CholeskyOutput]] = [Draft(CholeskyInput(M))]
         if self.format.exact and size is Size.SMALL and dice.chance(0.25):
             drafts.append(_relative(dice, M))
@@ -129,6 +140,8 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
 
     def validate(self, given: CholeskyInput) -> None:
         check_symmetric(given.M)
+        if all(2 * row[i] > sum(map(abs, row), ZERO) for i, row in enumerate(given.M)):
+            return  # a dominant diagonal settles it at far less cost
         # Sylvester's criterion. Without row swaps, the fraction-free LU has the leading minors on its diagonal.
         swaps, _, _, upper = fmpq_mat(given.M).numer_denom()[0].fflu()
         require(
@@ -151,9 +164,11 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
 
     def _require_safe_pivots(self, M: Matrix) -> None:
         """No pivot fails if M, scaled to a unit diagonal, has no eigenvalue near n²·eps (Demmel)."""
-        n, inverse = len(M), fmpq_mat(M).inv()
-        trace = sum((M[i][i] * inverse[i, i] for i in range(n)), ZERO)
-        if self.format.rounding(n) * (n + 1) * trace > 1:
+        n = len(M)
+        with ctx.workprec(256):
+            inverse = arb_mat(fmpq_mat(M)).inv(nonstop=True)
+            trace = sum(arb(M[i][i]) * inverse[i, i] for i in range(n))
+        if not arb(self.format.rounding(n) * (n + 1)) * trace < 1:
             raise Inconclusive("a pivot could fail by rounding")
 
     def judge(self, given: CholeskyInput, truth: Factor, output: CholeskyOutput, findings: Findings) -> None:

@@ -17,7 +17,7 @@ from labelspec.judging.findings import Findings, Misshapen, require_length, requ
 from labelspec.judging.oracle import extend, magnitude
 from labelspec.judging.properties import Scores, is_one_hot
 from labelspec.op import AccuracyClaim, Ask, Draft, Move, Op, Picture, Relation, Unclaimed
-from labelspec.ops.boundary import Boundary, boundary_moves, boundary_picture, related
+from labelspec.ops.boundary import Boundary, boundary_moves, boundary_picture, boundary_variations, related
 from labelspec_reference import graph
 from labelspec_reference.extension import minimiser
 from labelspec_reference.inputs import ZERO, Matrix, Vector
@@ -55,7 +55,7 @@ class Truth:
 class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
     name = "harmonic"
     input_type, output_type, claims_type = HarmonicInput, HarmonicOutput, HarmonicClaims
-    default_cases = 1600
+    default_cases = 2000
     profiles = (
         {},
         {"boundary": "one-hot"},
@@ -65,7 +65,7 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
 
     def construct(self, dice: Dice, size: Size) -> list[Draft[HarmonicInput, HarmonicOutput]]:
         n = dice.pick(size.value)
-        reach, one_hot = Reach.of(self.format).for_system(n), self.claims.boundary == "one-hot"
+        reach, one_hot = Reach.of(dice, self.format, n).for_system(n), self.claims.boundary == "one-hot"
         loose = dice.weighted({0: 6, 1: 3, 2: 1}) if self.claims.unanchored else 0
         W, labeled = labeled_graph(
             dice,
@@ -89,6 +89,9 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
             relation = Relation[HarmonicOutput](clause, lambda a, b: scores(a.scores or []) == b.scores)
             drafts.append(Draft(replace(given, **changes), relation))
         return drafts
+
+    def variations(self, dice: Dice, given: HarmonicInput) -> Iterator[HarmonicInput]:
+        return boundary_variations(dice, given)
 
     def validate(self, given: HarmonicInput) -> None:
         graph.check_boundary(given.W, given.labeled, given.Y)

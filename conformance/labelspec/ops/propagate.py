@@ -50,7 +50,7 @@ class Truth:
     weights: Matrix
 
 
-def _direct(dice: Dice, W: Matrix, labeled: list[int]) -> None:
+def _directed(dice: Dice, W: Matrix, labeled: list[int], *, acyclic: bool) -> tuple[Matrix, list[int]]:
     """Drops and reweights arcs, but keeps one from each vertex toward a label."""
     n = len(W)
     onward: dict[int, int | None] = dict.fromkeys(labeled)
@@ -66,6 +66,18 @@ def _direct(dice: Dice, W: Matrix, labeled: list[int]) -> None:
                 W[i][j] = ZERO
             elif W[i][j] and n <= 13:
                 W[i][j] *= dice.pick((1, 1, 2, 3))
+    if not acyclic:
+        return W, labeled
+    order, depth = dice.pick((queue, queue[::-1])), {vertex: i for i, vertex in enumerate(queue)}
+    W = [[w if depth[j] < depth[i] else ZERO for j, w in enumerate(row)] for i, row in enumerate(W)]
+    return renumbered(W, order), sorted(map(order.index, labeled))
+
+
+def _circulate(dice: Dice, W: Matrix) -> None:
+    """Adds a flow around a cycle, so that each vertex's inflow still equals its outflow."""
+    cycle, flow = dice.sample(range(len(W)), dice.between(3, 4)), max(map(max, W)) or ONE
+    for i, j in zip(cycle, [*cycle[1:], cycle[0]], strict=True):
+        W[i][j], W[j][i] = W[i][j] + 2 * flow, W[j][i] + flow
 
 
 def _add_loops(dice: Dice, W: Matrix, reach: Reach) -> None:
@@ -90,7 +102,7 @@ def _fewer_classes(given: PropagateInput) -> Iterator[PropagateInput]:
 class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
     name = "propagate"
     input_type, output_type, claims_type = PropagateInput, PropagateOutput, PropagateClaims
-    default_cases = 1300
+    default_cases = 1400
     profiles = ({}, {"normalization": "column-row", "start": "zero"})
 
     def _steps(self, dice: Dice, n: int) -> int | None:
@@ -104,16 +116,27 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
         steps = self._steps(dice, n)
         # Exact numbers grow with each step, and with each distinct row or column sum.
         growth = (steps or 1) * (1 if self.claims.normalization == "row" else 3)
-        reach = Reach.of(self.format).for_system(
-            n * growth if steps is None or n * growth > 8 else min(8, 2 * n * growth)
-        )
+        reach = Reach.of(dice, self.format, n * growth)
+        if steps is not None and steps < 8 and n <= 8 and not self.format.exact:
+            reach = reach.unconditioned()
+        reach = reach.for_system(n * growth if steps is None or n * growth > 8 else min(8, 2 * n * growth))
         W, labeled = labeled_graph(
             dice, n, reach, least_labeled=n if dice.chance(0.02) else 1 + dice.chance(0.7)
         )
-        if dice.chance(0.6):
-            _direct(dice, W, labeled)
+        direction = dice.weighted({"none": 7, "any": 10, "circulating": 2, "acyclic": 1.5})
+        if direction == "circulating":
+            _circulate(dice, W)
+        elif direction != "none":
+            W, labeled = _directed(dice, W, labeled, acyclic=direction == "acyclic")
         if dice.chance(0.4):
             _add_loops(dice, W, reach)
+        if dice.chance(0.1) and n <= 8:
+            # Already a transition matrix, or a hair from one.
+            off = dice.pick((0, 1)) * palette.hair(dice, reach)
+            W = [
+                [w * (1 + off * (i % 2 * 2 - 1)) for w in propagation.rescaled(row)]
+                for i, row in enumerate(W)
+            ]
         W = palette.rounded(W, self.format)
         classes = min(boundaries.class_count(dice), max(3, boundaries.most_columns(n)))
         rows = dict(zip(labeled, boundaries.one_hot(dice, len(labeled), classes), strict=True))
@@ -121,6 +144,12 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
         return [
             Draft(PropagateInput(W, labels, classes, steps and min(steps, self._affordable_steps(W, labels))))
         ]
+
+    def variations(self, dice: Dice, given: PropagateInput) -> Iterator[PropagateInput]:
+        if dice.chance(0.5) and given.steps in (None, 1, 2, 3):
+            yield replace(given, W=[list(column) for column in zip(*given.W, strict=True)])
+            yield replace(given, labels=dice.shuffled(given.labels))
+        yield from super().variations(dice, given)
 
     def _affordable_steps(self, W: Matrix, labels: list[int]) -> int:
         """Each step multiplies the scores' denominators by those of P, and from a zero start by its row sums."""

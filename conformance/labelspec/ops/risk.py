@@ -84,9 +84,15 @@ class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
     default_cases = 600
 
     def _distribution(self, dice: Dice, count: int, positive_at: int) -> Vector:
+        if count > 2 and GRID % count * (not self.format.exact) == 0 and dice.chance(0.15):
+            # Uniform, or nearly.
+            shift = dice.pick((0, 1, 1)) * fmpq(1, 2 * count)
+            return dice.shuffled(
+                [fmpq(1, count) + change for change in (shift, -shift, *[ZERO] * (count - 2))]
+            )
         if self.format.exact:
             share, zeros = (
-                palette.positive(dice, Reach.of(self.format).for_system(min(count, 8))),
+                palette.positive(dice, Reach.of(dice, self.format, count).for_system(min(count, 8))),
                 dice.pick((0, 0, 0.3)),
             )
             return rescaled(
@@ -104,8 +110,8 @@ class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
         if dice.chance(0.06):
             predictors, probabilities = dice.shuffled([h0, h1]), [fmpq(1, 2)] * 2
         else:
-            count = dice.pick(dice.weighted({(1,): 2, (2, 3, 4): 8, (6, 9, 18, 40, 70): 2}))
-            errors = dice.pick((0.1, 0.5, 0.5, 0.9))
+            count = dice.pick(dice.weighted({(1,): 2, (2, 3, 4): 8, (6, 9, 18, 40, 80): 2 if n < 8 else 8}))
+            errors = dice.pick((1 / n, 0.5, 0.5, 0.9))
             rows = (
                 tuple(label ^ dice.chance(0.5 if x == star else errors) for x, label in enumerate(h0))
                 for _ in range(count)

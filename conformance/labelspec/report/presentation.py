@@ -37,6 +37,8 @@ def _text(value: Any, number: Callable[[Any], str]) -> str:
 def _rows(fields: Any, number: Callable[[Any], str]) -> dict[str, str]:
     if not isinstance(fields, dict):
         return {"reply": "none" if fields is None else _text(fields, number)}
+    if list(fields) == ["error"]:
+        return {"reply": "a refusal"}
     rows: dict[str, str] = {}
     for name, value in fields.items():
         table = isinstance(value, list) and value and all(isinstance(row, list) for row in value)

@@ -69,7 +69,7 @@ def _ranked_distances(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
 class PseudoLabel(Op[PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims, PseudoLabelOutput]):
     name = "pseudo_label"
     input_type, output_type, claims_type = PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims
-    default_cases = 2200
+    default_cases = 2400
     profiles = ({}, {"weights": "unit", "distance_ties": False})
 
     def construct(self, dice: Dice, size: Size) -> list[strategy.PseudoLabelDraft]:

@@ -5,7 +5,7 @@ A layout ranks the distances by whole numbers. Any ranks become a metric once th
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, count, islice
 from typing import TypeAlias
 
 from flint import fmpq
@@ -31,14 +31,16 @@ class Layout:
 
 
 def _records(dice: Dice, points: range, classes: int, repeats: bool) -> list[tuple[int, int]]:
-    repeated = dice.pick(dice.weighted({(0,): 14, (1, 2, 3): 5, (8, 16, 20, 34): 1})) * repeats
+    repeated = dice.pick(dice.weighted({(0,): 14, (1, 2, 3): 5, (8, 16, 20, 34, 68): 1})) * repeats
     return [(x, dice.below(classes)) for x in (*points, *(dice.pick(points) for _ in range(repeated)))]
 
 
 def scattered(dice: Dice, n: int, classes: int, repeats: bool) -> Layout:
-    m = dice.pick((n, dice.between(1, n), *[dice.between(min(2, n - 1), n - 1)] * 9, *[n - 1] * 3))
+    m = dice.pick(
+        (n, dice.between(1, n), *[dice.between(min(2, n - 1), n - 1)] * 9, *[n - 1] * 3, *[3] * 10 * (n > 64))
+    )
     labeled = _records(dice, range(m), classes, repeats)
-    unlabeled = [x for x in range(m, n) if not dice.chance(0.1)]
+    unlabeled = [x for x in range(m, n) if n > 64 or not dice.chance(0.1)]
     most = len(labeled)
     k = dice.pick(
         (1, 2, 2, 3, 3, 4, 5, most) if most <= 8 else (1, 3, 5, most, most - 1, dice.between(8, most))
@@ -85,7 +87,7 @@ def staged(dice: Dice, n: int, classes: int) -> Layout:
 def chains(dice: Dice, n: int) -> Layout:
     """Each point's k-th neighbour dissents, until the point before it is labeled and crowds that one out."""
     k = dice.pick((2, 2, 2, 3, 3, 4)) if n > 6 else 2
-    teams = 2 if n >= 2 * k + 2 and dice.chance(0.3) else 1
+    teams = 2 if n >= 2 * k + 2 and dice.chance(0.45) else 1
     labeled = [(x, x // k) for x in range(2 * k if teams == 2 else k + 1)]
     m = len(labeled)
     n = max(n, m + 2)
@@ -104,6 +106,47 @@ def chains(dice: Dice, n: int) -> Layout:
             ranks[before, x] = 7 if stuck and x == n - 1 else dice.pick((0, 1, 2, 4))
         chain.append(x)
     return Layout(n, ranks, dice.shuffled(labeled), list(range(m, n)), k, fmpq(k - 1, k))
+
+
+def ballot(dice: Dice, classes: int, repeats: bool) -> Layout:
+    """One close vote at point 0, among given records and pseudo-labels that round 0 is sure to add."""
+    pseudo = dice.pick((0, 0, 0, 1, 1, 2, 3, dice.between(4, 9), 10) if repeats else (0, 1, 2, 3))
+    k = max(2, pseudo + dice.pick((1, 2, 3, dice.between(4, 6), dice.between(7, 34) if repeats else 4)))
+    parties = min(classes, k, dice.pick((2, 2, 3, 4, 5, 8)))
+    pseudo_party = dice.shuffled(range(parties))[: dice.between(1, 2)]
+    labeled: list[tuple[int, int]] = []
+    near: Ranks = {}
+    points = count(1)
+
+    def place(label: int, records: int) -> list[int]:
+        spots = list(islice(points, 1 if repeats else records))
+        labeled.extend((spots[i % len(spots)], label) for i in range(records))
+        return spots
+
+    for label, votes in Counter(
+        i % parties if dice.chance(0.8) else dice.below(parties) for i in range(k - pseudo)
+    ).items():
+        near.update(((0, spot), 1) for spot in place(label, votes))
+    homes = [place(label, k) for label in pseudo_party[: pseudo and 2]]
+    voters = list(islice(points, pseudo))
+    for voter in voters:
+        near[0, voter] = 1
+        near.update(((spot, voter), 0) for spot in dice.pick(homes))
+    total = next(points)
+    ranks = {pair: near.get(pair, 2) for pair in combinations(range(total), 2)}
+    return Layout(
+        total, ranks, dice.shuffled(labeled), voters if pseudo and dice.chance(0.5) else [0, *voters], k
+    )
+
+
+def with_onlookers(dice: Dice, layout: Layout) -> Layout:
+    """Adds points that are equally near several unlabeled ones, so that the order of their records decides."""
+    ranks, far = dict(layout.ranks), max(layout.ranks.values()) + 1
+    total = layout.points + 1 + layout.points // 6
+    for onlooker in range(layout.points, total):
+        watched = dice.sample(layout.unlabeled, layout.k + dice.between(1, 2))
+        ranks.update(((x, onlooker), far + (x not in watched)) for x in range(onlooker))
+    return replace(layout, points=total, ranks=ranks)
 
 
 def untied(dice: Dice, layout: Layout) -> Layout:

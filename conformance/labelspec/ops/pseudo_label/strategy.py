@@ -21,33 +21,47 @@ from labelspec_reference.inputs import ONE, ZERO, Matrix
 PseudoLabelDraft: TypeAlias = Draft[PseudoLabelInput, PseudoLabelOutput]
 
 
+def _squeezed(dice: Dice, ranks: list[int], reach: Reach) -> list[fmpq]:
+    """Increasing values within [a, 2a], one for each rank."""
+    top = ranks[-1] + 1
+    kind = dice.weighted({"whole": 12, "close": 3, "mixed": 3, "fractions": 2 * reach.format.exact})
+    if kind == "whole":
+        return [fmpq(top + rank) for rank in ranks]
+    if kind == "fractions" and top <= 24:
+        # Each has its own denominator, and lies within 1/(4·top) of its place between 1/2 and 1.
+        below = palette.word(dice, reach.format)
+        return [fmpq(-(-q * (top + rank) // (2 * top)), q) for rank, q in ((rank, below()) for rank in ranks)]
+    coarse = fmpq(1, 2 ** top.bit_length())
+    fine = min(palette.hair(dice, reach), coarse / 2)
+    # From 3/2 the values cross a power of 2, where floats change their spacing.
+    values = [dice.pick((ONE, fmpq(3, 2)))]
+    for _ in ranks[1:]:
+        gap = coarse * values[0] if kind == "mixed" and dice.chance(0.5) else fine * values[-1].floor()
+        values.append(reach.format.rounded(values[-1] + gap))
+    return values
+
+
 def _distances(dice: Dice, layout: Layout, reach: Reach) -> Matrix:
-    top = max(layout.ranks.values(), default=0) + 1
-    base, step = ZERO if layout.is_metric else fmpq(top), ONE
-    if not layout.is_metric and dice.chance(0.25):
-        base, step = ONE, min(palette.hair(dice, reach), fmpq(1, 2 ** top.bit_length()))
+    ranks = sorted(set(layout.ranks.values())) or [1]
+    levels = [fmpq(rank) for rank in ranks] if layout.is_metric else _squeezed(dice, ranks, reach)
     if dice.chance(0.25):
-        scale = palette.scale_for(dice, [[base + step, base + top * step]], reach.scale)
+        scale = palette.scale_for(dice, [levels], reach.scale)
         if not reach.format.exact:
             # Only a power of 2 is sure to keep ties, gaps and the triangle inequality.
             scale = palette.TWO ** (scale.p.bit_length() - scale.q.bit_length())
-        base, step = base * scale, step * scale
-    values = {rank: base + rank * step for rank in set(layout.ranks.values())}
+        levels = [level * scale for level in levels]
+    values = dict(zip(ranks, levels, strict=True))
     d = palette.zeros(layout.points, layout.points)
     for (i, j), rank in layout.ranks.items():
         d[i][j] = d[j][i] = values[rank]
     return d
 
 
-def _fitted(weight: fmpq, k: int, reach: Reach) -> fmpq:
-    if reach.format.exact:
-        return weight
-    # In binary32 a confidence must stay further from the threshold than rounding can carry it.
-    most = GRID if reach.format.precision > 24 else min(GRID, max(1, 256 // k))
-    return min(max(fmpq(round(weight * GRID), GRID), fmpq(1, GRID)), fmpq(most))
+def _fitted(weight: fmpq, reach: Reach) -> fmpq:
+    return weight if reach.format.exact else fmpq(min(max(int(round(weight * GRID)), 1), GRID**2), GRID)  # noqa: RUF046
 
 
-def _weight(dice: Dice, k: int, reach: Reach) -> fmpq:
+def _weight(dice: Dice, reach: Reach) -> fmpq:
     kind = dice.weighted({"one": 3, "simple": 6, "any": 2, "near": 1.5, "far": 1})
     simple = fmpq(
         *dice.pick(((1, 2), (2, 1), (1, 4), (3, 1), (3, 2), (3, 4), (1, 3), (2, 3), (1, 10), (1, 5)))
@@ -59,11 +73,11 @@ def _weight(dice: Dice, k: int, reach: Reach) -> fmpq:
         weight = dice.pick((ONE, simple)) + nudge * dice.pick((1, -1)) / dice.pick((1, 4))
     else:
         weight = (
-            fmpq(dice.between(1, 4 * GRID), GRID)
+            fmpq(dice.between(1, dice.pick((2, 4, GRID)) * GRID), GRID)
             if kind == "any"
             else palette.power(dice, reach.contrast) ** dice.pick((1, -1))
         )
-    return _fitted(weight if weight > 0 else simple, k, reach)
+    return _fitted(weight if weight > 0 else simple, reach)
 
 
 def _threshold(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
@@ -80,6 +94,9 @@ def _threshold(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
             threshold += (palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)) * dice.pick(
                 (1, 1, -1)
             )
+        elif reach.format.exact and dice.chance(0.15):
+            below = palette.word(dice, reach.format)()
+            threshold = fmpq((threshold * below).floor() + dice.below(2), below)
     threshold = min(ONE, max(threshold, fmpq(1, given.classes)))
     return threshold if reach.format.exact else fmpq((threshold * GRID).ceil(), GRID)
 
@@ -98,7 +115,7 @@ def _tying_weight(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
         return given.weight
     tie = dice.pick([tie for tie in ties if tie != 1] or ties)
     nudge = tie * palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)
-    return _fitted(tie + nudge * dice.pick((0, 0, 1, -1)), given.k, reach)
+    return _fitted(tie + nudge * dice.pick((0, 0, 1, -1)), reach)
 
 
 def _rounds(dice: Dice, given: PseudoLabelInput) -> int:
@@ -126,31 +143,40 @@ def _relative(dice: Dice, given: PseudoLabelInput, form: Format) -> PseudoLabelD
     return Draft(replace(given, rounds=given.rounds + 1), prefix)
 
 
-def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -> list[PseudoLabelDraft]:
-    n, reach = min(dice.pick(size.value), 70), Reach.of(form)
-    kind = (
-        dice.weighted({"scattered": 5, "staged": 3.5, "chains": 1 if size is Size.SMALL else 4})
-        if n < 60
-        else "scattered"
-    )
-    classes = dice.pick(
-        dice.weighted({(2,): 10, (3,): 6, (4, 5): 2, (9, 11, 12, 17, 20): 2, (70, 130, 260): 0.3})
-    )
+def _layout(dice: Dice, size: Size, classes: int, ties: bool) -> Layout:
+    n = min(dice.pick(size.value), 72)
+    shares = {"scattered": 4.5, "staged": 3.2, "ballot": 2.5, "chains": 1 if size is Size.SMALL else 4}
+    kind = dice.weighted(shares) if n < 60 else "scattered"
     if kind == "scattered":
-        layout = layouts.scattered(
-            dice, n, classes if classes < 6 or dice.chance(0.5) else 3, claims.distance_ties
-        )
+        layout = layouts.scattered(dice, n, classes if classes < 6 or dice.chance(0.5) else 3, ties)
+    elif kind == "ballot":
+        layout = layouts.ballot(dice, classes, ties)
     else:
-        layout = layouts.staged(dice, n, classes) if kind == "staged" else layouts.chains(dice, n)
-    if not claims.distance_ties or dice.chance(0.15):
-        layout = layouts.untied(dice, layout)
+        layout = layouts.staged(dice, n, classes) if kind == "staged" else layouts.chains(dice, min(n, 44))
+        layout = layouts.with_onlookers(dice, layout) if dice.chance(0.5) else layout
+    return layouts.untied(dice, layout) if not ties or dice.chance(0.12) else layout
+
+
+def _colours(dice: Dice, classes: int) -> list[int]:
+    """Class numbers in the order of use. Of many, the first are often a power of 2 apart, as a bit mask confuses."""
+    stride, offset = 2 ** (classes - 1).bit_length() // 2, dice.below(classes)
+    alike = {offset % (classes - stride), offset % (classes - stride) + stride} if dice.chance(0.5) else set()
+    return sorted(dice.shuffled(range(classes)), key=lambda colour: colour not in alike)
+
+
+def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -> list[PseudoLabelDraft]:
+    classes = dice.pick(
+        dice.weighted({(2,): 9, (3,): 6, (4, 5): 3, (9, 11, 12, 17, 20): 2, (40, 70, 130, 260): 0.8})
+    )
+    layout = _layout(dice, size, classes, claims.distance_ties)
+    reach = Reach.of(dice, form, layout.points)
     order = dice.shuffled(range(layout.points))
     name = {old: new for new, old in enumerate(order)}
-    colour = dice.shuffled(range(classes))
+    colour = _colours(dice, classes)
     labeled = [(name[x], colour[y]) for x, y in layout.labeled]
     unlabeled = [name[x] for x in dice.shuffled(layout.unlabeled)]
     distances = renumbered(_distances(dice, layout, reach), order)
-    weight = ONE if claims.weights == "unit" else _weight(dice, layout.k, reach)
+    weight = ONE if claims.weights == "unit" else _weight(dice, reach)
     given = PseudoLabelInput(
         distances, labeled, unlabeled, classes, layout.k, ONE, weight, len(unlabeled) + 2
     )
@@ -159,7 +185,7 @@ def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -
         given = replace(given, threshold=fmpq(dice.pick((lowest, dice.between(lowest, GRID), GRID)), GRID))
     else:
         given = replace(given, threshold=_threshold(dice, given, reach))
-    if claims.weights == "any" and layout.k > 1 and n <= 22 and dice.chance(0.4):
+    if claims.weights == "any" and layout.k > 1 and layout.points <= 22 and dice.chance(0.45):
         given = replace(given, weight=_tying_weight(dice, given, reach))
     given = replace(given, rounds=_rounds(dice, given))
     drafts: list[PseudoLabelDraft] = [Draft(given)]

@@ -13,7 +13,7 @@ from labelspec.judging.bits import bits_hint
 from labelspec.judging.comparison import scores_hint
 from labelspec.judging.findings import Findings
 from labelspec.op import Ask, Move, Op, Picture
-from labelspec.ops.boundary import boundary_moves, boundary_picture
+from labelspec.ops.boundary import boundary_moves, boundary_picture, boundary_variations
 from labelspec.ops.solve import strategy
 from labelspec.ops.solve.counting import counting_hint
 from labelspec.ops.solve.judge import Judge, Truth
@@ -34,7 +34,7 @@ _AMPLE_CAP = 1000
 class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
     name = "solve"
     input_type, output_type, claims_type = SolveInput, SolveOutput, SolveClaims
-    default_cases = 2600
+    default_cases = 3000
 
     @cached_property
     def _judge(self) -> Judge:
@@ -42,6 +42,9 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
 
     def construct(self, dice: Dice, size: Size) -> list[strategy.SolveDraft]:
         return strategy.construct(dice, size, self.format, self.claims)
+
+    def variations(self, dice: Dice, given: SolveInput) -> Iterator[SolveInput]:
+        return boundary_variations(dice, given)
 
     def validate(self, given: SolveInput) -> None:
         check_problem(given.W, given.labeled, given.Y, given.cap, given.tolerance)

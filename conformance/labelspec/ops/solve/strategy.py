@@ -43,15 +43,21 @@ def _spoil(dice: Dice, W: Matrix, reach: Reach) -> None:
         "one way": 2,
         "negative": 4,
         "circulating": 1,
+        "opposite": 1.5,
     }
     kind = dice.weighted(kinds) if n > 1 else "diagonal"
-    amount = dice.pick((ONE, fmpq(dice.between(1, 9), 4), form.rounded(1 / palette.power(dice, reach.scale))))
+    tiny = form.rounded(1 / palette.power(dice, 1070 if reach.scale > form.reach else reach.scale))
+    amount = dice.pick((ONE, fmpq(dice.between(1, 9), 4), tiny))
     if kind == "diagonal":
+        if dice.chance(0.15):
+            _cut_off(W, [i])
         W[i][i] = amount * dice.pick((1, 1, -1))
         if j != i and dice.chance(0.15):
             W[j][j] = -W[i][i]
     elif kind == "negative":
         W[i][j] = W[j][i] = -amount
+    elif kind == "opposite":
+        W[i][j], W[j][i] = -(W[i][j] or amount), dice.pick((W[i][j] or amount, W[i][j] or amount, ZERO))
     elif kind == "one way":
         W[i][j], W[j][i] = W[i][j] or amount, ZERO
     elif kind == "circulating" and n > 2:
@@ -59,8 +65,14 @@ def _spoil(dice: Dice, W: Matrix, reach: Reach) -> None:
         for a, b in ((i, j), (j, k), (k, i)):
             W[a][b], W[b][a] = 2 * amount, amount
     else:
-        W[j][i] = W[j][i] or amount
+        W[j][i] = amount if dice.chance(0.4) else W[j][i] or amount
         W[i][j] = form.rounded(W[j][i] * (1 + (palette.hair(dice, reach) if kind != "asymmetric" else 1)))
+
+
+def _cut_off(W: Matrix, vertices: list[int]) -> None:
+    for i in vertices:
+        for j in set(range(len(W))).difference(vertices):
+            W[i][j] = W[j][i] = ZERO
 
 
 def _weaken_anchors(dice: Dice, W: Matrix, labeled: list[int], form: Format) -> None:
@@ -111,24 +123,23 @@ def _problem(dice: Dice, size: Size, form: Format, claims: SolveClaims) -> tuple
     kind = dice.weighted({"solvable": 50 if size in (Size.SMALL, Size.MEDIUM) else 150} | _STRUCTURAL | rare)
     beneath = dice.weighted({"solvable": 6, "unanchored": 2, "all labeled": 2}) if kind == "invalid" else kind
     n = 1 if beneath == "all labeled" and size is Size.SMALL and dice.chance(0.2) else n
-    reach = Reach.of(form, literal=claims.literal)
-    if beneath == "unanchored" or kind == "invalid":
-        # Nothing is solved, so a link may be as weak as the arithmetic can hold.
-        reach = Reach(form, reach.scale - 6, reach.scale, reach.fine, reach.digits).for_system(min(n, 9))
-    else:
-        reach = reach.for_system(n)
+    widest = Reach.of(dice, form, n, literal=claims.literal)
+    unsolved = beneath == "unanchored" or kind == "invalid"
+    reach = widest.unconditioned().for_system(min(n, 9)) if unsolved else widest.for_system(n)
     W, labeled = labeled_graph(
         dice,
         n,
         reach,
-        loose=dice.weighted({1: 5, 2: 3, 3: 1, n // 2 or 1: 1}) if beneath == "unanchored" else 0,
+        loose=dice.weighted({1: 5, 2: 3, 3: 1, 4 + n // 2: n > 8, max(5, n - 1): n > 8})
+        if beneath == "unanchored"
+        else 0,
         least_labeled=n if beneath == "all labeled" else 1,
         most_unlabeled=n if kind in ("invalid", "unanchored") else 40 if form.exact else 68,
     )
     Y = boundaries.real_values(dice, len(labeled), reach, most_columns=boundaries.most_columns(n))
     if kind == "invalid":
         for _ in range(1 + dice.chance(0.1)):
-            _spoil(dice, W, Reach.of(form, literal=claims.literal))
+            _spoil(dice, W, widest)
     elif kind == "vanishing pivot":
         _weaken_anchors(dice, W, labeled, form)
     elif kind == "extreme":
@@ -202,10 +213,13 @@ def _literal_edges(dice: Dice, given: SolveInput, claims: SolveClaims) -> list[S
 def construct(dice: Dice, size: Size, form: Format, claims: SolveClaims) -> list[SolveDraft]:
     given, solvable = _problem(dice, size, form, claims)
     drafts: list[SolveDraft] = [Draft(given)]
-    if size is not Size.SMALL and dice.chance(0.5):
+    if size is not Size.SMALL:
         # A large graph is dear to build and cheap to reject.
         W = [list(row) for row in given.W]
-        _spoil(dice, W, Reach.of(form, literal=claims.literal))
+        if dice.chance(0.6) or not given.unlabeled:
+            _spoil(dice, W, Reach.of(dice, form, len(W), literal=claims.literal))
+        else:
+            _cut_off(W, dice.sample(given.unlabeled, dice.between(1, 2)))
         drafts.append(Draft(replace(given, W=W)))
     if not solvable:
         return drafts
