@@ -1,9 +1,10 @@
 import os
 
-# The tests run side by side, and their matrices are tiny.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
 from hypothesis import HealthCheck, settings
+
+# The tests run side by side, and their matrices are tiny. A benchmark's baseline gets every core.
+if not os.environ.get("LABELSPEC_BENCHMARK"):
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "quick",

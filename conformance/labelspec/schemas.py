@@ -6,6 +6,7 @@ import msgspec
 from flint import fmpq
 
 from labelspec.baseline import Baseline
+from labelspec.certify.verification import Verification
 from labelspec.ops import op_class
 from labelspec.reals import FORMATS, NON_FINITE_WORDS, RATIONAL_PATTERN, ROOT_PATTERN, Number
 from labelspec.report.record import Report
@@ -79,4 +80,5 @@ def schemas() -> dict[str, dict[str, Any]]:
         "case": _schema(SavedCase, ("input",), {"SavedCase": with_input}),
         "baseline": _schema(Baseline, ("input",), {"Entry": with_input}),
         "report": _schema(Report, tuple(_PARTS), {"Failure": failure}),
+        "verification": _schema(Verification, (), {}),
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import typer
 
-from labelspec.cli import judging, reference, reports
+from labelspec.cli import certifying, judging, reference, reports
 from labelspec.cli.output import print_error
 from labelspec.cli.target_options import CommandAfterDashes
 from labelspec.errors import LabelspecError
@@ -27,6 +27,8 @@ app.command(cls=CommandAfterDashes)(judging.check)
 app.command(cls=CommandAfterDashes)(judging.replay)
 for command in (
     judging.adapters,
+    certifying.solve,
+    certifying.verify,
     reports.compare,
     reports.merge,
     reference.vectors,
@@ -67,6 +69,9 @@ def main() -> None:
         app(prog_name="labelspec")
     except LabelspecError as problem:
         print_error(problem)
+        sys.exit(2)
+    except MemoryError:
+        print_error(LabelspecError("There is not enough memory for this input."))
         sys.exit(2)
     except Exception:
         # Python's own exit status, 1, would read as a verdict on the candidate.

@@ -1,5 +1,6 @@
 """Where the command's results go: the terminal, and the report files."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -43,11 +44,13 @@ def print_error(problem: LabelspecError) -> None:
 @contextmanager
 def status_line() -> Iterator[Callable[[str], None]]:
     """Shows progress on standard error: a live line in a terminal, and otherwise a line for each stage."""
-    screen, stages = console(stderr=True), set[str]()
-    if screen.is_terminal:
-        with screen.status("starting") as status:
-            yield status.update
+    if sys.stderr.isatty():
+        from rich.text import Text
+
+        with console(stderr=True).status("starting") as status:
+            yield lambda message: status.update(Text(message))
         return
+    stages = set[str]()
 
     def log(message: str) -> None:
         if (stage := message.partition(":")[0]) not in stages:

@@ -1,0 +1,69 @@
+"""NumPy, SciPy and Matrix Market files. Nothing is unpickled, and a declared size is checked before it is used."""
+
+import math
+import zipfile
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from scipy import sparse
+
+from labelspec.certify.graph import Array, Graph, from_entries, from_matrix, require_square
+from labelspec.certify.limits import MOST_ENTRIES
+from labelspec.errors import LabelspecError
+
+
+def _require_honest_header(file: Any, stored_bytes: int, name: str) -> None:
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    if dtype.hasobject:
+        raise LabelspecError(
+            f"{name} holds pickled Python objects, which are never loaded.", "Save an array of numbers."
+        )
+    if math.prod(shape) > MOST_ENTRIES or math.prod(shape) * dtype.itemsize > min(
+        stored_bytes, 16 * MOST_ENTRIES
+    ):
+        raise LabelspecError(
+            f"{name} declares the shape {shape}, which is more than it holds or past the limit of {MOST_ENTRIES:,} entries."
+        )
+
+
+def read_npy(path: Path) -> Array:
+    with path.open("rb") as file:
+        _require_honest_header(file, path.stat().st_size, str(path))
+    return np.asarray(np.load(path, allow_pickle=False))
+
+
+def read_npz(path: Path, *, exact: bool) -> Graph:
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                _require_honest_header(file, member.file_size, f"{member.filename} in {path}")
+    matrix = sparse.load_npz(path)
+    require_square(matrix.shape, str(path))
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)  # compiled code trusts the indices
+    return from_matrix(matrix, exact=exact)
+
+
+def as_typed(values: Array) -> Array:
+    """The shortest decimal of each double, which is the text that it was read from if that had at most 15 digits."""
+    return (
+        np.array([Fraction(repr(value)) for value in values.tolist()], dtype=object)
+        if np.isfinite(values).all()
+        else values
+    )
+
+
+def read_matrix_market(path: Path, *, exact: bool) -> Graph:
+    from scipy.io import mminfo, mmread
+
+    rows, columns, entries, *_ = mminfo(path)
+    require_square((rows, columns), str(path))
+    if entries > min(MOST_ENTRIES, 2 * path.stat().st_size):
+        raise LabelspecError(f"{path} declares {entries:,} entries, which is more than it holds.")
+    matrix = sparse.coo_array(mmread(path))
+    values = as_typed(matrix.data) if exact and matrix.dtype.kind == "f" else matrix.data
+    return from_entries(range(rows), matrix.row, matrix.col, values, exact=exact)

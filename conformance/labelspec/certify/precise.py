@@ -1,0 +1,78 @@
+"""Enclosures for systems that binary64 cannot certify: by Arb's ball arithmetic, and at last exactly."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq
+
+from labelspec.certify.exact import TooLarge, exact_scores
+from labelspec.certify.limits import MOST_HIGH_PRECISION_WORK, MOST_UNKNOWNS_IN_HIGH_PRECISION
+from labelspec.certify.rounding import LEAST_NORMAL, Enclosure, up
+from labelspec.certify.system import System
+
+_LEAST_BITS = 192
+_NARROW = 2.0**-100
+
+
+def _enclosure(columns: list[list[Any]], number: Callable[[float], Any], method: str) -> Enclosure:
+    def split(value: Any) -> tuple[float, float, float]:
+        high = float(value)
+        low = float(value - number(high))
+        rest = abs(value - number(high) - number(low))
+        return (
+            high,
+            low,
+            0.0 if rest == 0 else float(rest.upper() if isinstance(rest, arb) else rest) + LEAST_NORMAL,
+        )
+
+    high, low, radius = np.moveaxis(
+        np.array([[split(value) for value in column] for column in columns]), 2, 0
+    )
+    return Enclosure(high, low, np.nan_to_num(up(radius), nan=np.inf), method)
+
+
+def _in_balls(system: System, bits: int) -> Enclosure | None:
+    arcs, u = system.arcs, system.unknowns
+    with ctx.workprec(bits):
+        # Rows are divided by their degrees, so the precision needed depends only on how long a walk takes to be absorbed.
+        M, B = arb_mat(u, u), arb_mat(u, system.classes)
+        for i in range(u):
+            row = slice(arcs.indptr[i], arcs.indptr[i + 1])
+            weights = list(map(arb, arcs.data[row].tolist()))
+            degree, M[i, i] = sum(weights), 1
+            for j, weight in zip(arcs.indices[row].tolist(), weights, strict=True):
+                if j < u:
+                    M[i, j] = -weight / degree
+                else:
+                    B[i, int(system.codes[j - u])] += weight / degree
+        try:
+            return _enclosure(M.solve(B).transpose().tolist(), arb, f"ball arithmetic at {bits} bits")
+        except ZeroDivisionError:
+            return None
+
+
+def precise_enclosures(
+    system: System, progress: Callable[[str], None], limits: list[str]
+) -> Iterator[Enclosure]:
+    """Ever tighter. Adds to `limits` what kept it from going further."""
+    u, bits = system.unknowns, _LEAST_BITS
+    # No walk is absorbed more slowly than one that must take the lightest arc u times in a row.
+    enough = _LEAST_BITS + 4 * u * (np.ptp(np.frexp(system.arcs.data)[1]) + u.bit_length())
+    while bits <= enough:
+        if u > MOST_UNKNOWNS_IN_HIGH_PRECISION or u**3 * bits > MOST_HIGH_PRECISION_WORK:
+            limits.append(
+                f"{bits}-bit arithmetic takes at most {min(MOST_UNKNOWNS_IN_HIGH_PRECISION, int((MOST_HIGH_PRECISION_WORK / bits) ** (1 / 3))):,} unlabeled vertices"
+            )
+            break
+        progress(f"raising the precision: {bits} bits")
+        if enclosure := _in_balls(system, bits):
+            yield enclosure
+            if enclosure.radius.max() < _NARROW:
+                break
+        bits *= 3
+    progress("solving exactly")
+    try:
+        yield _enclosure(exact_scores(system, {}), lambda x: fmpq(*x.as_integer_ratio()), "exact arithmetic")
+    except TooLarge as limit:
+        limits.append(str(limit))

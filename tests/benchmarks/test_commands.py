@@ -1,0 +1,95 @@
+"""Whole commands of the suite, at their usual size and at ten times that."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from labelspec.ops import op_class
+from labelspec_tables import OPS
+from tests.support import WORKED_CASES
+
+CANDIDATE = Path(__file__).with_name("plain_candidate.py")
+LABELSPEC = "-m", "labelspec"
+SERVE = "--", "labelspec", "serve"
+
+
+def judged(folder):
+    return json.loads((folder / "r.json").read_text())["cases"]
+
+
+def test_cases_per_second_against_plain_hypothesis(race, command, sized, tmp_path):
+    """The baseline gets a twentieth of the cases, so a ratio of 1 is 20 times its rate."""
+    cases = sized(20_000, 40)
+    check = *LABELSPEC, "check", CANDIDATE, "--cases", cases, "--json", "r.json"
+    race(
+        lambda: command(*check),
+        lambda: command(CANDIDATE, cases // 20),
+        note=lambda *_: f"{judged(tmp_path):,} cases against {cases // 20:,}",
+    )
+    assert judged(tmp_path) >= cases
+
+
+def test_check_of_every_op(race, command, sized, tmp_path):
+    check = *LABELSPEC, "check", *sized((), ("--generated", "--cases", 5)), "--json", "r.json", *SERVE
+    race(lambda: command(*check), note=lambda *_: f"{judged(tmp_path):,} cases")
+
+
+@pytest.mark.parametrize("times", [1, 10])
+@pytest.mark.parametrize("op", OPS)
+def test_check_of_one_op(op, times, race, command, sized):
+    if sized(False, times > 1 or op != "risk"):
+        pytest.skip("the smallest variant is enough to show that it runs")
+    check = *LABELSPEC, "check", "--only", op, "--cases", sized(times * op_class(op).default_cases, 5), *SERVE
+    race(lambda: command(*check), rounds=1)
+
+
+@pytest.mark.parametrize("cases", [200, 2000])
+def test_vectors(cases, race, command, sized):
+    race(lambda: command(*LABELSPEC, "vectors", "out", "--cases", sized(cases, 5)), rounds=1)
+
+
+@pytest.mark.parametrize("requests", [1000, 10_000])
+def test_serve(requests, race, command, sized):
+    lines = (json.dumps(WORKED_CASES["cap-enough"]) + "\n") * sized(requests, 5)
+    race(lambda: command(*LABELSPEC, "serve", input=lines))
+
+
+def test_replay(race, command, tmp_path):
+    (tmp_path / "case.json").write_text(json.dumps(WORKED_CASES["stiff-path"]))
+    race(lambda: command(*LABELSPEC, "replay", "case.json", CANDIDATE))
+
+
+def test_help(race, command):
+    race(lambda: command(*LABELSPEC, "--help"), lambda: command("-c", "pass"))
+
+
+@pytest.mark.parametrize("cases", [2000, 20_000])
+def test_reports_when_every_case_fails(cases, race, command, sized, tmp_path):
+    (tmp_path / "wrong.py").write_text(
+        "def harmonic(W, labeled, Y):\n    return {'scores': Y[[0] * len(W)] + 1}\n"
+    )
+    check = (
+        *LABELSPEC,
+        "check",
+        "wrong.py",
+        "--cases",
+        sized(cases, 5),
+        "--json",
+        "r.json",
+        "--junit",
+        "r.xml",
+        "--html",
+        "r.html",
+    )
+    race(lambda: command(*check, status=1), rounds=1, note=lambda peak, _: f"{peak} MB")
+
+
+def test_pytest_plugin_against_the_command(race, command, sized, tmp_path):
+    cases = sized(2000, 5)
+    test = f"test_it = conformance_tests({str(CANDIDATE)!r}, cases={cases})"
+    (tmp_path / "test_it.py").write_text(f"from labelspec.pytest_plugin import conformance_tests\n{test}\n")
+    race(
+        lambda: command("-m", "pytest", "-q"),
+        lambda: command(*LABELSPEC, "check", CANDIDATE, "--cases", cases),
+    )
