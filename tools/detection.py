@@ -1,6 +1,6 @@
 """Measures detection and rewrites its tables in docs/detection.md.
 
-`python -m tools.detection faults` takes minutes, and `python -m tools.detection panel` about half an hour.
+`python -m tools.detection faults` and `python -m tools.detection panel` each take a quarter of an hour.
 """
 
 import sys
@@ -21,7 +21,7 @@ from tools.markdown import ROOT, filled, table
 
 FRESH_SEEDS = (101, 102, 103)
 PANEL_SEEDS = range(1, 101)
-PANEL_CASES = 150
+PANEL_CASES = 100
 
 
 def _by_profile(measure: Callable[[list[str]], dict], candidates: dict[str, type]) -> dict:

@@ -10,8 +10,8 @@ from tools.markdown import ROOT, code, filled, table
 
 TIGHT_SETTINGS = [
     ("scipy-cg", {"rtol": 1e-14}),
-    ("sklearn-sparse", {"tol": 1e-12, "max_iter": 20_000}),
-    ("networkx", {"max_iter": 20_000}),
+    ("sklearn", {"tol": 1e-9, "max_iter": 10_000}),
+    ("networkx", {"max_iter": 3000}),
     ("graphlearning", {"tol": 1e-14}),
     ("sknetwork", {"n_iter": 3000}),
 ]

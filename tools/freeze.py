@@ -1,6 +1,6 @@
 """Rewrites the frozen vectors: `python -m tools.freeze`.
 
-They are the worked cases, a sample of each generator within a budget of bytes, and a shrunk witness for each
+They are the worked cases, the inputs in witnesses.jsonl, a sample of each generator within a budget of bytes, and a shrunk witness for each
 catalogued fault that those would miss.
 """
 
@@ -68,17 +68,18 @@ def _sample(op: AnyOp, budget: float) -> Iterator[Vector]:
                 yield vector
 
 
-def _worked_cases() -> Iterator[Vector]:
-    for row in msgspec.json.Decoder().decode_lines((ROOT / "tests/cases.jsonl").read_bytes()):
-        op = reference_op(row["op"], row["arithmetic"])
-        yield _as_vector(op, decode_input(msgspec.json.encode(row["input"]), op.input_type), row["note"])
+def _chosen_cases() -> Iterator[Vector]:
+    for path in ("tests/cases.jsonl", "tools/witnesses.jsonl"):
+        for row in msgspec.json.Decoder().decode_lines((ROOT / path).read_bytes()):
+            op = reference_op(row["op"], row["arithmetic"])
+            yield _as_vector(op, decode_input(msgspec.json.encode(row["input"]), op.input_type), row["note"])
 
 
 def _witness(fault: type) -> list[Vector]:
     found = (catalogue.first_failure(fault, generated=True, seed=SEED + seed) for seed in count(1))
     outcome = next(filter(None, islice(found, 40)), None)
     if outcome is None:
-        print(f"No witness for {fault.__name__}: widen a generator.")
+        print(f"No witness for {fault.__name__}: widen a generator, or add one to tools/witnesses.jsonl.")
         return []
     with Session(catalogue.in_process(fault), timeout=10, startup_timeout=10) as session:
         failure = Investigation(session, next(causes([outcome]))).run(shrinking=True)
@@ -98,7 +99,7 @@ def _write(vectors: list[Vector]) -> None:
 
 
 def main() -> None:
-    vectors = list(_worked_cases())
+    vectors = list(_chosen_cases())
     for name, kilobytes in KILOBYTES.items():
         vectors += (
             vector for op, share in _sources(name) for vector in _sample(op, 1000 * kilobytes * share)

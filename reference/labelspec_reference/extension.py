@@ -13,7 +13,7 @@ from labelspec_reference.inputs import ZERO, Matrix
 
 
 def _over_rationals(table: Matrix) -> DomainMatrix:
-    entries = [[QQ(int(value.p), int(value.q)) for value in row] for row in table]
+    entries = table if QQ.dtype is fmpq else [[QQ(int(x.p), int(x.q)) for x in row] for row in table]
     return DomainMatrix(entries, (len(table), len(table[0])), QQ)
 
 

@@ -31,7 +31,7 @@ def defect(W: Matrix) -> str | None:
     for i, j in combinations(range(len(W)), 2):
         if W[i][j] != W[j][i]:
             return f"W[{i}][{j}] differs from W[{j}][{i}]"
-        if W[i][j] < ZERO:
+        if W[i][j] and W[i][j] < ZERO:
             return f"W[{i}][{j}] is negative"
     return None
 

@@ -55,7 +55,8 @@ def integers(values: Any, name: str) -> list[int]:
 
 
 def vector(values: Any, name: str) -> Vector:
-    return [real(value, f"{name}[{i}]") for i, value in enumerate(items(values, name))]
+    entries = enumerate(items(values, name))
+    return [(fmpq(x) if x else ZERO) if type(x) is int else real(x, f"{name}[{i}]") for i, x in entries]
 
 
 def rows(values: Any, name: str) -> list[Any]:
@@ -90,7 +91,7 @@ def require_indices(indices: Iterable[int], name: str, count: int) -> None:
 
 
 def to_sympy(value: fmpq) -> sympy.Rational:
-    return sympy.Rational(int(value.p), int(value.q))
+    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
 def to_sympy_matrix(table: Matrix) -> sympy.Matrix:

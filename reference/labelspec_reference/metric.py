@@ -1,25 +1,45 @@
 """The test that a table of distances is a metric."""
 
+from collections.abc import Iterator
 from itertools import combinations
+
+import numpy as np
 
 from labelspec_reference import inputs
 from labelspec_reference.inputs import ZERO, DomainError, Matrix
 
+_ROWS_AT_A_TIME = 64
+
+
+def _doubtful_triples(d: Matrix) -> Iterator[tuple[int, int, int]]:
+    """Every (x, y, z) whose triangle inequality floats cannot vouch for. The cubic part runs in NumPy."""
+    longest = max(map(max, d))
+    if longest <= 2 * min((min(row[:x]) for x, row in enumerate(d) if x), default=ZERO):
+        return
+    whole = longest < 2**30 and all(entry.q == 1 for row in d for entry in row)
+    table = np.array(
+        [list(map(int, row)) if whole else [float(entry / longest) for entry in row] for row in d]
+    )
+    # Whole numbers add exactly. Others are stretched by more than rounding or underflow could hide.
+    table = table.astype(np.int32) if whole else table
+    direct = table.copy() if whole else table * (1 + 1e-15) + 1e-300
+    np.fill_diagonal(table, table.max())
+    for x in range(len(d)):
+        for first in range(0, len(d), _ROWS_AT_A_TIME):
+            ys = slice(first, first + _ROWS_AT_A_TIME)
+            if (shorter := table[x, ys, None] + table[ys, x + 1 :] < direct[x, x + 1 :]).any():
+                yield from ((x, first + y, x + 1 + z) for y, z in np.argwhere(shorter).tolist())
+
 
 def check_metric(d: Matrix) -> None:
     inputs.require_square(d, "distances")
-    points = range(len(d))
-    for x in points:
-        inputs.require(not d[x][x], f"not a metric: d({x}, {x}) is not 0")
-    for x, y in combinations(points, 2):
+    for x, row in enumerate(d):
+        inputs.require(not row[x], f"not a metric: d({x}, {x}) is not 0")
+    for x, y in combinations(range(len(d)), 2):
         if d[x][y] != d[y][x]:
             raise DomainError(f"not a metric: d({x}, {y}) differs from d({y}, {x})")
         if d[x][y] <= ZERO:
             raise DomainError(f"not a metric: d({x}, {y}) is not positive")
-    # Any detour from x to z is at least as long as their distances to their nearest other points.
-    nearest = [min(filter(None, row), default=ZERO) for row in d]
-    for x, z in combinations(points, 2):
-        if d[x][z] > nearest[x] + nearest[z]:
-            for y in points:
-                if d[x][z] > d[x][y] + d[y][z]:
-                    raise DomainError(f"not a metric: d({x}, {z}) > d({x}, {y}) + d({y}, {z})")
+    for x, y, z in _doubtful_triples(d):
+        if d[x][z] > d[x][y] + d[y][z]:
+            raise DomainError(f"not a metric: d({x}, {z}) > d({x}, {y}) + d({y}, {z})")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from heapq import nsmallest
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -35,8 +36,8 @@ class Classifier:
     def vote(self, x: int) -> tuple[int, fmpq]:
         """The predicted class and its confidence."""
         distance = self.distances[x]
-        # The sort is stable, so records at one distance stay in the order of their indices.
-        nearest = sorted(self.records, key=lambda record: distance[record.point])[: self.k]
+        # Like a stable sort, this keeps records at one distance in the order of their indices.
+        nearest = nsmallest(self.k, self.records, key=lambda record: distance[record.point])
         votes: dict[int, fmpq] = {}
         for record in nearest:
             votes[record.label] = votes.get(record.label, ZERO) + record.weight

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 from scipy import sparse
 
 import labelspec
@@ -52,7 +52,7 @@ def test_against_flint(u, dense, race, sized):
     given, M, right = sparse.csr_array(W), fmpq_mat(M), fmpq_mat(right)
     labelspec.solve(given, labels, exact=True)
     ours, theirs = race(lambda: labelspec.solve(given, labels, exact=True), lambda: M.solve(right))
-    assert ours.scores[U].tolist() == theirs.tolist()
+    assert [[fmpq(*x.as_integer_ratio()) for x in row] for row in ours.scores[U]] == theirs.tolist()
 
 
 def test_the_metered_recurrence_against_sqrt_objects(race, sized):

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,12 +19,21 @@ from labelspec.errors import LabelspecError
 @dataclass(frozen=True)
 class Solution:
     scores: Array
-    """A row for each vertex and a column for each class: floats, or if exact python-flint's `fmpq` rationals."""
+    """A row for each vertex and a column for each class: floats, or Fraction objects if exact."""
     bound: float
     """No score is further than this from the truth."""
     vertices: Sequence[Any]
     classes: list[Any]
     method: str
+
+
+@Rational.register
+@dataclass
+class _Reduced:
+    """Fraction copies any Rational as it is, and so does not look for a common factor again."""
+
+    numerator: int
+    denominator: int
 
 
 def _for_every_vertex(system: System, unlabeled: Array, one: Any) -> Array:
@@ -56,8 +67,6 @@ def certified(problem: Problem, tolerance: float, progress: Progress) -> Solutio
 
 
 def exact(problem: Problem) -> Solution:
-    from flint import fmpq
-
     from labelspec.certify.exact import TooLarge, exact_scores
 
     system = system_of(problem.graph, problem.labels, rescaled=False)
@@ -67,5 +76,8 @@ def exact(problem: Problem) -> Solution:
         raise LabelspecError(
             f"The graph is too large: {limit}.", "Certified floats need far less; leave out --exact."
         ) from None
-    scores = _for_every_vertex(system, np.array(columns, dtype=object), fmpq(1))
+    fractions = [
+        [Fraction(cast(Rational, _Reduced(int(x.p), int(x.q)))) for x in column] for column in columns
+    ]
+    scores = _for_every_vertex(system, np.array(fractions, dtype=object), Fraction(1))
     return Solution(scores, 0.0, problem.graph.names, problem.labels.classes, "exact arithmetic")

@@ -1,6 +1,7 @@
 """`verify`: the user's scores against a proved enclosure of the true ones."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
@@ -15,6 +16,7 @@ from labelspec.certify.system import System, system_of
 
 VERIFICATION_VERSION = 1
 _WORST_SHOWN = 5
+_VERTICES_AT_A_TIME = 2**15
 _LARGEST_DOUBLE = float(np.finfo(np.float64).max)
 
 
@@ -73,12 +75,22 @@ class _Comparison:
     def __init__(self, system: System, scores: Array):
         self.system, self.scores = system, scores.T.take(system.order, axis=1)
 
-    def truth(self, enclosure: Enclosure, c: int) -> Enclosure:
-        """Of one class, at every vertex."""
-        given, exact = self.system.boundary(c), np.zeros(len(self.system.codes))
-        parts = (enclosure.high[c], given), (enclosure.low[c], exact), (enclosure.radius[c], exact)
-        high, low, radius = map(np.concatenate, parts)
-        return Enclosure(high, low, radius, enclosure.method)
+    def pieces(self, enclosure: Enclosure, c: int) -> Iterator[tuple[slice, Enclosure]]:
+        """One class's truth, some vertices at a time, which keeps temporaries small. The labeled ones come last."""
+        u, given = self.system.unknowns, self.system.boundary(c)
+        for part in (
+            slice(first, min(u, first + _VERTICES_AT_A_TIME)) for first in range(0, u, _VERTICES_AT_A_TIME)
+        ):
+            yield (
+                part,
+                Enclosure(enclosure.high[c, part], enclosure.low[c, part], enclosure.radius[c, part], ""),
+            )
+        yield slice(u, u + len(given)), Enclosure(given, 0 * given, 0 * given, "")
+
+    def truth_at(self, enclosure: Enclosure, c: int, i: int) -> tuple[float, float]:
+        part, piece = next(found for found in self.pieces(enclosure, c) if i < found[0].stop)
+        low, high = piece.interval()
+        return float(low[i - part.start]), float(high[i - part.start])
 
     @np.errstate(all="ignore")
     def errors(self, enclosure: Enclosure) -> tuple[Array, Array, Array]:
@@ -86,32 +98,31 @@ class _Comparison:
         below, above = np.zeros((2, self.scores.shape[1]))
         where = np.zeros(len(below), dtype=np.int32)
         for c, scores in enumerate(self.scores):
-            low, high = self.truth(enclosure, c).distance_from(scores)
-            broken = ~np.isfinite(scores)
-            low, high = (
-                np.where(broken, np.inf, np.nan_to_num(low)),
-                np.where(broken | np.isnan(high), np.inf, high),
-            )
-            where[high > above] = c
-            below, above = np.maximum(below, low), np.maximum(above, high)
+            for part, piece in self.pieces(enclosure, c):
+                (low, high), broken = piece.distance_from(scores[part]), ~np.isfinite(scores[part])
+                low, high = (
+                    np.where(broken, np.inf, np.nan_to_num(low)),
+                    np.where(broken | np.isnan(high), np.inf, high),
+                )
+                where[part][high > above[part]] = c
+                below[part], above[part] = np.maximum(below[part], low), np.maximum(above[part], high)
         return below, above, where
 
     def label_counts(self, enclosure: Enclosure) -> LabelCounts:
-        u = self.system.unknowns
-        chosen = np.nan_to_num(self.scores[:, :u], nan=-np.inf).argmax(axis=0)
-        own, others = np.zeros((2, u)), np.zeros((2, u))
-        for c in range(self.system.classes):
-            bounds = np.array(self.truth(enclosure, c).interval())[:, :u]
-            own, others = (
-                np.where(chosen == c, bounds, own),
-                np.where(chosen == c, others, np.maximum(others, bounds)),
-            )
-        scored = np.isfinite(self.scores[:, :u]).all(axis=0)
-        right, wrong = (
-            int((scored & (own[0] >= others[1])).sum()),
-            int((~scored | (own[1] < others[0])).sum()),
-        )
-        return LabelCounts(right, wrong, u - right - wrong)
+        counts, u = LabelCounts(), self.system.unknowns
+        for pieces in zip(*(self.pieces(enclosure, c) for c in range(self.system.classes)), strict=True):
+            if (part := pieces[0][0]).start < u:
+                low, high = np.array([piece.interval() for _, piece in pieces]).swapaxes(0, 1)
+                scores = self.scores[:, part]
+                chosen, scored = (
+                    np.arange(len(scores))[:, None] == scores.argmax(axis=0),
+                    np.isfinite(scores).all(axis=0),
+                )
+                right = scored & ((low * chosen).max(axis=0) >= (high * ~chosen).max(axis=0))
+                wrong = ~scored | ((high * chosen).max(axis=0) < (low * ~chosen).max(axis=0))
+                counts.right, counts.wrong = counts.right + int(right.sum()), counts.wrong + int(wrong.sum())
+        counts.too_close = u - counts.right - counts.wrong
+        return counts
 
     @np.errstate(all="ignore")
     def properties(self, tolerance: float) -> Properties:
@@ -136,16 +147,12 @@ def _worst(
     problem: Problem, comparison: _Comparison, enclosure: Enclosure, errors: tuple[Array, Array, Array]
 ) -> list[VertexError]:
     below, above, where = errors
-    rank = below + np.minimum(above, _LARGEST_DOUBLE / 2) if np.isfinite(above).any() else below
+    rank = below / 2 + np.minimum(above, _LARGEST_DOUBLE) / 2 if np.isfinite(above).any() else below
     places = np.argpartition(-rank, min(_WORST_SHOWN, len(rank)) - 1)[:_WORST_SHOWN]
     places = places[np.lexsort((comparison.system.order[places], -rank[places]))]
-    intervals = {c: comparison.truth(enclosure, c).interval() for c in set(where[places].tolist())}
     worst = []
     for i, c in zip(places.tolist(), where[places].tolist(), strict=True):
-        score, (low, high) = (
-            float(comparison.scores[c, i]),
-            (float(bound[i]) for bound in intervals[c]),
-        )
+        score, (low, high) = float(comparison.scores[c, i]), comparison.truth_at(enclosure, c, i)
         vertex, column = problem.graph.names[comparison.system.order[i]], problem.labels.classes[c]
         if above[i] > 0:
             worst.append(

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -172,13 +173,22 @@ def read_scores(path: Path, graph: Graph, labels: Labels) -> Array:
     return scores
 
 
+def _fraction_text(value: Fraction) -> str:
+    from flint import fmpz  # Python's own str() stops at 4,300 digits
+
+    return str(fmpz(value.numerator)) + (f"/{fmpz(value.denominator)}" if value.denominator > 1 else "")
+
+
 def scores_as_csv(names: Sequence[Any], classes: list[Any], scores: Array) -> bytes:
     header, body = io.StringIO(), io.BytesIO()
     csv.writer(header, lineterminator="\n").writerow(["vertex", *map(defused, classes)])
     vertices: Iterable[Any] = np.arange(len(names)) if isinstance(names, range) else list(map(defused, names))
     columns = [
         pa.array(vertices),
-        *(pa.array(list(map(str, column)) if scores.dtype == object else column) for column in scores.T),
+        *(
+            pa.array(list(map(_fraction_text, column)) if scores.dtype == object else column)
+            for column in scores.T
+        ),
     ]
     table = pa.table(columns, names=list(map(str, range(len(columns)))))
     pa.csv.write_csv(table, body, pa.csv.WriteOptions(include_header=False))

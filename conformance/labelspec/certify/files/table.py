@@ -149,10 +149,10 @@ class Table:
         """Decimals or fractions, as the nearest binary64 or, if `exact`, as Fraction objects."""
         column, fractions = self._with_decimal_points(index), {}
         try:
-            values = np.array(pc.cast(column, pa.float64()))
+            values = pc.cast(column, pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             plain = pc.match_substring_regex(column, _DECIMAL, ignore_case=True)
-            values = np.array(pc.cast(pc.if_else(plain, column, "1"), pa.float64()))
+            values = pc.cast(pc.if_else(plain, column, "1"), pa.float64()).to_numpy().copy()
             for row in np.flatnonzero(~np.array(plain)).tolist():
                 if not _FRACTION.fullmatch(text := column[row].as_py()):
                     raise self.error(

@@ -1,0 +1,154 @@
+"""`solve` and `verify` as Python functions."""
+
+import importlib.util
+from fractions import Fraction
+from importlib.metadata import version
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+import labelspec
+from tests.benchmarks.graphs import grid, knn, some_labels
+from tests.support import ROOT, path_graph
+
+W, LABELS = np.array(path_graph(1.0, 1.0)), [0, -1, 1]
+SCORES = np.array([[1, 0], [0.5, 0.5], [0, 1]])
+
+
+def weakly_tied_cluster(n):
+    """A grid, with a pair that hangs on by weights of 1e-40."""
+    G = sparse.lil_array(sparse.block_diag([grid(n), np.array([[0, 1], [1, 0]])]))
+    G[0, -1] = G[-1, 0] = G[n // 2, -2] = G[-2, n // 2] = 1e-40
+    return G, np.append(some_labels(G.shape[0] - 2), [-1, -1])
+
+
+@pytest.mark.parametrize(
+    ("graph", "method"),
+    [
+        (lambda: knn(300), "dense LU"),
+        (lambda: sparse.diags_array([np.ones(4999)] * 2, offsets=[1, -1]), "sparse LU"),
+        (lambda: knn(2800, 12), "Jacobi-preconditioned Krylov"),
+        (lambda: grid(10_000), "aggregation multigrid"),
+        (lambda: grid(10_000) * 1e-300, "aggregation multigrid"),
+        (lambda: knn(8000, directed=True), "classical multigrid"),
+    ],
+)
+def test_each_solver_is_within_its_bound(graph, method):
+    G = sparse.csr_array(graph())
+    labels = some_labels(G.shape[0])
+    before, solution = G.copy(), labelspec.solve(G, labels)
+    U, P = labels < 0, sparse.diags_array(1 / G.sum(axis=1)) @ G
+    direct = spsolve((sparse.eye_array(U.sum()) - P[U][:, U]).tocsc(), P[U][:, ~U] @ np.eye(3)[labels[~U]])
+    assert solution.method == method
+    assert abs(solution.scores[U] - direct).max() <= solution.bound + 1e-11 <= 1e-6
+    assert labelspec.verify(G, labels, solution.scores).verdict == "pass"
+    solution.scores[np.flatnonzero(U)[7], 1] += 3e-6
+    wrong = labelspec.verify(G, labels, solution.scores)
+    assert (wrong.verdict, wrong.worst[0].vertex, wrong.worst[0].column) == ("fail", np.flatnonzero(U)[7], 1)
+    assert wrong.error[1] <= 1.01 * wrong.error[0]
+    assert (before != G).nnz == 0
+
+
+def test_a_long_path_needs_more_than_one_double_for_each_score():
+    n = 200_000
+    labels = np.array([0, *[-1] * (n - 2), 1])
+    solution = labelspec.solve(
+        sparse.diags_array([np.ones(n - 1)] * 2, offsets=[1, -1]), labels, tolerance=1e-9
+    )
+    assert abs(solution.scores[:, 1] - np.arange(n) / (n - 1)).max() <= 1e-9
+
+
+def test_precision_is_raised_and_past_the_limit_nothing_is_claimed():
+    assert "ball arithmetic" in labelspec.solve(*weakly_tied_cluster(100)).method
+    G, labels = weakly_tied_cluster(6400)
+    result = labelspec.verify(G, labels, np.where(labels[:, None] < 0, 1 / 3, np.eye(3)[labels]))
+    assert (result.verdict, result.exit_status) == ("error", 2)
+    assert "at most 1,000 unlabeled vertices" in result.summary
+    with pytest.raises(labelspec.LabelspecError, match="could not be certified"):
+        labelspec.solve(G, labels)
+
+
+def test_an_error_equal_to_the_tolerance_passes():
+    off = SCORES + np.array([[0, 0], [0.25, -0.25], [0, 0]])
+    assert labelspec.verify(W, LABELS, off, tolerance=0.25).verdict == "pass"
+    assert labelspec.verify(W, LABELS, off, tolerance=np.nextafter(0.25, 0)).verdict == "fail"
+    assert labelspec.verify(W, LABELS, SCORES, tolerance=0).error == (0, 0)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e308])
+def test_wild_scores_fail(value):
+    result = labelspec.verify(W, LABELS, [[1, 0], [value, 0.5], [0, 1]])
+    assert (result.verdict, result.worst[0].vertex, result.properties.maximum_principle) == ("fail", 1, False)
+    assert 1e307 < result.error[0] <= result.error[1] < np.inf
+
+
+def test_labels_and_properties():
+    G = nx.Graph([("a", "x"), ("x", "y"), ("y", "z"), ("z", "b")])
+    scores = [[1, 0], [0.4, 0.6], [0.5, 0.6], [0.25, 0.75], [0, 1]]
+    result = labelspec.verify(G, {"a": "cat", "b": "dog"}, scores)
+    assert (result.labels.right, result.labels.wrong, result.labels.too_close) == (1, 1, 1)
+    assert [worst.vertex for worst in result.worst[:2]] == ["x", "y"]
+    held = result.properties
+    assert (held.nonsingular, held.positive_definite, held.maximum_principle, held.simplex_rows) == (
+        True,
+        True,
+        True,
+        False,
+    )
+
+
+def test_a_directed_graph_is_judged_as_given():
+    G = nx.DiGraph()
+    G.add_weighted_edges_from([("x", "a", Fraction(1, 3)), ("x", "b", 1), ("b", "x", 9), ("x", "x", 50)])
+    assert labelspec.solve(G, {"a": 0, "b": 1}, exact=True).scores[0].tolist() == [0.25, 0.75]
+    assert (
+        labelspec.verify(G, [-1, 0, 1], [[0.25, 0.75], [1, 0], [0, 1]]).properties.positive_definite is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores"), [([0, 1, 1], [[1, 0], [0, 1], [0, 1]]), ([5, -1, -1], [[1], [1], [1]])]
+)
+def test_nothing_to_solve(labels, scores):
+    assert (
+        labelspec.solve(W, labels).scores.tolist()
+        == labelspec.solve(W, labels, exact=True).scores.tolist()
+        == scores
+    )
+    assert labelspec.verify(W, labels, scores, tolerance=0).verdict == "pass"
+    assert labelspec.verify(W, labels, np.array(scores) / 2).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((path_graph(1, -2), LABELS, SCORES), r"negative: from 1 to 2 \(-2.0\)"),
+        ((path_graph(np.nan, 1), LABELS, SCORES), "not finite: from 0 to 1"),
+        ((sparse.csr_array(([0.0], ([1], [0])), shape=(3, 3)), LABELS, SCORES), "can be reached from 1"),
+        (([[0, 1, 0], [0, 1, 0], [0, 1, 0]], LABELS, SCORES), "can be reached from 1"),
+        ((W * 1j, LABELS, SCORES), "real numbers"),
+        ((W[:2], LABELS, SCORES), "square"),
+        ((W, [-1, -1, -1], np.zeros((3, 0))), "No vertex is labeled"),
+        ((W, [0, 1], SCORES), "has 3 vertices"),
+        ((W, [0, -2, 0.5], SCORES), "integers from 0 up"),
+        ((W, {7: 0}, SCORES), "does not have: 7"),
+        ((W, LABELS, SCORES.T), r"need \(3, 2\)"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    with pytest.raises(labelspec.LabelspecError, match=cause):
+        labelspec.verify(*arguments)
+
+
+def test_the_worked_example(tmp_path):
+    spec = importlib.util.spec_from_file_location("example", ROOT / "conformance/examples/worked_example.py")
+    spec.loader.exec_module(example := importlib.util.module_from_spec(spec))
+    result, overturned = example.main(tmp_path / "picture.png")
+    assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")
+    assert (result.unlabeled, result.properties.nonsingular) == (750, True)
+    if version("scikit-learn") == "1.9.1":
+        assert (result.verdict, result.worst[0].vertex, round(result.error[0], 3)) == ("fail", 772, 0.028)
+        assert (result.labels.right, overturned) == (750, 10)
