@@ -13,9 +13,7 @@ import pytest
 from hypothesis import strategies as st
 
 ROOT = Path(__file__).resolve().parent.parent
-WORKED_CASES = {
-    row["id"]: row for row in map(json.loads, (ROOT / "tests/cases.jsonl").read_text().splitlines())
-}
+WORKED_CASES = {row["id"]: row for row in map(json.loads, (ROOT / "tests/cases.jsonl").read_text().splitlines())}
 
 
 def labelspec(*arguments, cwd, command=(sys.executable, "-m", "labelspec"), **options):

@@ -39,16 +39,12 @@ def _counterexample_size(fault: type) -> int | None:
     """Of the one that a default check shows first."""
     failures: list[Failure] = []
     with Session(catalogue.in_process(fault), timeout=10, startup_timeout=10) as session:
-        investigate(
-            session, [outcome for outcome in outcomes(fault) if outcome.violations], failures, shrinking=True
-        )
+        investigate(session, [outcome for outcome in outcomes(fault) if outcome.violations], failures, shrinking=True)
     return min((failure.size for failure in failures), default=None)
 
 
 def _measure_faults(names: list[str]) -> dict[str, dict]:
-    found = {
-        name: {"frozen": bool(first_failure(FAULTY[name], frozen=True)), "generated": 0} for name in names
-    }
+    found = {name: {"frozen": bool(first_failure(FAULTY[name], frozen=True)), "generated": 0} for name in names}
     for seed in FRESH_SEEDS:
         for name in names:
             found[name]["generated"] += bool(first_failure(FAULTY[name], generated=True, seed=seed))
@@ -81,16 +77,7 @@ def faults() -> tuple[dict[str, str], list[str]]:
     for name, result in found.items():
         if result["generated"] < len(FRESH_SEEDS) or (result["size"] or 0) > 6:
             print(name, result)
-    header = [
-        "Op",
-        "Faults",
-        "Frozen alone",
-        "Generated alone",
-        "Together",
-        "Median size",
-        "Size ≤ 4",
-        "Largest",
-    ]
+    header = ["Op", "Faults", "Frozen alone", "Generated alone", "Together", "Median size", "Size ≤ 4", "Largest"]
     return {"faults": table(header, _fault_rows(found))}, [name for name in found if not found[name]["size"]]
 
 
@@ -100,9 +87,7 @@ def _measure_panel(runs: list[dict], names: list[str]) -> dict[str, Counter]:
         for name in names:
             alarms = [bool(outcome.violations) for outcome in outcomes(CORRECT[name], **options)]
             found[name].update(
-                decided=len(alarms),
-                alarms=sum(alarms),
-                inconclusive=catalogue.inconclusive(CORRECT[name], **options),
+                decided=len(alarms), alarms=sum(alarms), inconclusive=catalogue.inconclusive(CORRECT[name], **options)
             )
             if any(alarms):
                 print("False alarm:", name, options, flush=True)

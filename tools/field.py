@@ -2,6 +2,8 @@
 
 from textwrap import indent
 
+from msgspec.structs import replace
+
 import labelspec
 from labelspec.adapters import BUILT_IN
 from labelspec.report.record import Report
@@ -22,15 +24,7 @@ def _row(report: Report) -> list[object]:
     smallest = min((failure.size for failure in report.failures), default="")
     ops = code(*(result.op for result in report.ops))
     failed = f"{report.counts.failed:,} of {report.cases:,}"
-    return [
-        code(report.candidate.target),
-        report.candidate.version,
-        ops,
-        report.verdict,
-        failed,
-        kinds,
-        smallest,
-    ]
+    return [code(report.candidate.target), report.candidate.version, ops, report.verdict, failed, kinds, smallest]
 
 
 def _finding(report: Report) -> str:
@@ -44,10 +38,7 @@ def _finding(report: Report) -> str:
 
 def main() -> None:
     reports = [labelspec.check(name, timeout=60) for name in BUILT_IN]
-    tight = [
-        labelspec.check(name, settings=settings, only="harmonic", timeout=60)
-        for name, settings in TIGHT_SETTINGS
-    ]
+    tight = [labelspec.check(name, settings=settings, only="harmonic", timeout=60) for name, settings in TIGHT_SETTINGS]
     header = ["Target", "Version", "Ops", "Verdict", "Failed cases", "How", "Smallest"]
     sections = {
         "defaults": table(header, map(_row, reports)),
@@ -56,6 +47,9 @@ def main() -> None:
     }
     page = ROOT / "docs/libraries.md"
     page.write_text(filled(page, sections))
+    shown = next(report for report in reports if report.candidate.name == "scipy-cg").failures[0]
+    readme = ROOT / "README.md"
+    readme.write_text(filled(readme, {"counterexample": indent(failure_text(replace(shown, also=[])), "    ")}))
 
 
 if __name__ == "__main__":

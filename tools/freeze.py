@@ -1,7 +1,7 @@
 """Rewrites the frozen vectors: `python -m tools.freeze`.
 
-They are the worked cases, the inputs in witnesses.jsonl, a sample of each generator within a budget of bytes, and a shrunk witness for each
-catalogued fault that those would miss.
+They are the worked cases, the inputs in witnesses.jsonl, a sample of each generator within a budget of bytes, and a
+shrunk witness for each catalogued fault that those would miss.
 """
 
 from collections.abc import Iterator
@@ -101,9 +101,7 @@ def _write(vectors: list[Vector]) -> None:
 def main() -> None:
     vectors = list(_chosen_cases())
     for name, kilobytes in KILOBYTES.items():
-        vectors += (
-            vector for op, share in _sources(name) for vector in _sample(op, 1000 * kilobytes * share)
-        )
+        vectors += (vector for op, share in _sources(name) for vector in _sample(op, 1000 * kilobytes * share))
     _write(vectors)
     missed = [fault for fault in catalogue.FAULTY.values() if not catalogue.first_failure(fault, frozen=True)]
     vectors += (vector for fault in missed for vector in _witness(fault))

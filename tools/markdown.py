@@ -9,9 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines
-    )
+    return "\n".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
 def code(*words: str) -> str:
@@ -23,9 +21,7 @@ def filled(page: Path, sections: Mapping[str, str]) -> str:
 
     def section(found: re.Match[str]) -> str:
         return (
-            f"<!-- generated: {found[1]} -->\n{sections[found[1]]}\n<!-- end -->"
-            if found[1] in sections
-            else found[0]
+            f"<!-- generated: {found[1]} -->\n{sections[found[1]]}\n<!-- end -->" if found[1] in sections else found[0]
         )
 
     return re.sub(r"<!-- generated: (.+?) -->\n.*?<!-- end -->", section, page.read_text(), flags=re.DOTALL)

@@ -24,14 +24,7 @@ _SWAPS = {
     ast.In: [ast.NotIn],
     ast.NotIn: [ast.In],
 }
-_NAMES = {
-    "min": "max",
-    "max": "min",
-    "ZERO": "ZERO + 1",
-    "ONE": "ONE - 1",
-    "sorted": "list",
-    "reversed": "list",
-}
+_NAMES = {"min": "max", "max": "min", "ZERO": "ZERO + 1", "ONE": "ONE - 1", "sorted": "list", "reversed": "list"}
 _INDICES = {"i": "j", "j": "i"}
 
 
@@ -92,12 +85,8 @@ def mutants(function: FunctionType) -> Iterator[Mutant]:
     for position, node in enumerate(ast.walk(tree)):
         for variant in _variants(node, names):
             changed = _replaced(tree, position, variant)
-            old, line = next(
-                (a, b) for a, b in zip(before, ast.unparse(changed).splitlines(), strict=False) if a != b
-            )
-            name = f"{function.__qualname__}: " + (
-                f"without {old.strip()}" if line.strip() == "pass" else line.strip()
-            )
+            old, line = next((a, b) for a, b in zip(before, ast.unparse(changed).splitlines(), strict=False) if a != b)
+            name = f"{function.__qualname__}: " + (f"without {old.strip()}" if line.strip() == "pass" else line.strip())
             seen[name] += 1
             (code,) = (c for c in compile(changed, name, "exec").co_consts if isinstance(c, CodeType))
             yield Mutant(name + f" #{seen[name]}" * (seen[name] > 1), function, code)

@@ -24,9 +24,7 @@ def _phases() -> str:
     defaults = {SYMBOLS[flag.symbol]: int(flag.default) for flag in FLAGS.values()}
     total = sympy.expand(formula().subs(defaults))
     examples = ", ".join(f"{operations(u, b)} at ({u}, {b})" for u, b in ((1, 1), (2, 1), (3, 2), (5, 3)))
-    costs = table(
-        ["Phase", "Operations"], [(phase.title, _written(phase.formula)) for phase in PHASES.values()]
-    )
+    costs = table(["Phase", "Operations"], [(phase.title, _written(phase.formula)) for phase in PHASES.values()])
     return f"{costs}\n\nTheir sum is N. With the default flags, N = {_written(total)}.\nBy (u, b), that is {examples}."
 
 
@@ -40,9 +38,7 @@ def _statuses(op: str) -> str:
 
 
 def _sections() -> dict[str, str]:
-    flags = [
-        (code(f.id), _written(f.symbol), f.question, "yes" if f.default else "no") for f in FLAGS.values()
-    ]
+    flags = [(code(f.id), _written(f.symbol), f.question, "yes" if f.default else "no") for f in FLAGS.values()]
     clauses = [
         (code(c.id), "all" if len(c.ops) == len(OPS) else code(*c.ops), c.level, c.statement)
         for c in CLAUSES.values()
@@ -64,8 +60,7 @@ def _sections() -> dict[str, str]:
 def generated_files() -> dict[Path, str]:
     pages = {page: filled(page, _sections()) for page in (ROOT / "spec/README.md", ROOT / "spec/clauses.md")}
     return pages | {
-        ROOT / f"spec/schemas/{name}.json": json.dumps(schema, indent=1, ensure_ascii=False, sort_keys=True)
-        + "\n"
+        ROOT / f"spec/schemas/{name}.json": json.dumps(schema, indent=1, ensure_ascii=False, sort_keys=True) + "\n"
         for name, schema in schemas().items()
     }
 

@@ -22,10 +22,7 @@ LEAST_ERROR_SHOWN = 1e-8
 def draw(path, points, given, found, errors):
     figure = Figure(figsize=(13, 4.2), layout="constrained")
     before, after, off = figure.subplots(1, 3, sharex=True, sharey=True)
-    for axes, labels, title in (
-        (before, given, "Before: 250 labeled, 750 not"),
-        (after, found, "After propagation"),
-    ):
+    for axes, labels, title in ((before, given, "Before: 250 labeled, 750 not"), (after, found, "After propagation")):
         order = np.argsort(given >= 0)
         axes.scatter(*points[order].T, c=labels[order], cmap=UNLABELED_THEN_CLASSES, vmin=-1, vmax=1, s=12)
         axes.set_title(title)
@@ -35,14 +32,7 @@ def draw(path, points, given, found, errors):
         *points[order].T, c=shades, cmap="YlOrRd", norm=LogNorm(), s=16, edgecolors="#888", linewidths=0.2
     )
     label = f"point {worst}: {errors[worst]:.3f}"
-    off.annotate(
-        label,
-        points[worst],
-        (0.5, 0.95),
-        textcoords="axes fraction",
-        ha="center",
-        arrowprops={"arrowstyle": "->"},
-    )
+    off.annotate(label, points[worst], (10, 0), textcoords="offset points", va="center")
     off.set_title("Error of each point's scores")
     figure.colorbar(dots, extend="min")
     figure.savefig(path, dpi=90)
@@ -56,9 +46,7 @@ def main(picture):
     W = rbf_kernel(points, gamma=GAMMA)
     result = labelspec.verify(W, labels, model.label_distributions_)
     print(result.summary, f"It is at point {result.worst[0].vertex}." if result.worst else "")
-    print(
-        f"Of {result.unlabeled} labels, {result.labels.right} are certainly right and {result.labels.wrong} wrong."
-    )
+    print(f"Of {result.unlabeled} labels, {result.labels.right} are certainly right and {result.labels.wrong} wrong.")
     overturned = int((model.predict(points) != labels)[labels >= 0].sum())
     print(f"predict smooths once more, and overturns {overturned} of the given labels.")
 

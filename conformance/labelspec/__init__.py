@@ -11,17 +11,7 @@ if TYPE_CHECKING:
     from labelspec.errors import LabelspecError
     from labelspec.report.record import Failure, Report
 
-__all__ = [
-    "Failure",
-    "LabelspecError",
-    "Report",
-    "Solution",
-    "Verification",
-    "check",
-    "replay",
-    "solve",
-    "verify",
-]
+__all__ = ["Failure", "LabelspecError", "Report", "Solution", "Verification", "check", "replay", "solve", "verify"]
 
 # Imported on first use, so that the worker and `--help` start without SymPy or Hypothesis.
 _HOMES = {

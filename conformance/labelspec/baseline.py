@@ -51,9 +51,7 @@ def entry_of(outcome: Outcome) -> Entry:
 def _leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | list):
         yield len(value)
-        for part in (
-            (leaf for pair in sorted(value.items()) for leaf in pair) if isinstance(value, dict) else value
-        ):
+        for part in (leaf for pair in sorted(value.items()) for leaf in pair) if isinstance(value, dict) else value:
             yield from _leaves(part)
     else:
         yield value
@@ -67,8 +65,7 @@ def fails_as_recorded(entry: Entry, outcome: Outcome) -> bool:
     scale = max((abs(x) for x in before if type(x) is float), default=0)
     allowed = op.format.conclusive * scale if op.regime == "tolerant" else 0
     return len(before) == len(now) and all(
-        a == b or (type(a) is type(b) is float and abs(a - b) <= allowed)
-        for a, b in zip(before, now, strict=True)
+        a == b or (type(a) is type(b) is float and abs(a - b) <= allowed) for a, b in zip(before, now, strict=True)
     )
 
 
@@ -108,9 +105,7 @@ class KnownFailures:
             return False
         if fails_as_recorded(entry, outcome):
             return True
-        self._changed.append(
-            _stale(entry, "it now fails differently" if outcome.violations else "it now passes")
-        )
+        self._changed.append(_stale(entry, "it now fails differently" if outcome.violations else "it now passes"))
         return False
 
     def stale(self, *, with_unfit: bool) -> list[Stale]:

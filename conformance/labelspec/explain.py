@@ -24,7 +24,8 @@ def _paragraphs(entry: str) -> Iterator[str]:
     elif status := STATUSES.get(entry):
         yield f"{entry}: a status of {status.op}, with precedence {status.precedence}"
         yield status.meaning
-        yield f"Payload: {', '.join(status.payload) or 'none'}. Reachable: {', '.join(status.reachable)}. Clause: {status.clause}."
+        yield f"Payload: {', '.join(status.payload) or 'none'}. Reachable: {', '.join(status.reachable)}."
+        yield f"Clause: {status.clause}"
     elif ruling := RULINGS.get(entry) or RULINGS.get(f"ruling.{entry}"):
         yield f"{ruling.id}: a decision of this specification, not part of the mathematics"
         yield ruling.decision

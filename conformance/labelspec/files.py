@@ -41,9 +41,7 @@ def require_writable(path: Path) -> None:
     """So that a long run does not end in a file that cannot be written."""
     nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
     if nearest.is_dir() == (nearest == path):
-        raise LabelspecError(
-            f"Cannot write {path}: {nearest} is {'' if nearest.is_dir() else 'not '}a directory."
-        )
+        raise LabelspecError(f"Cannot write {path}: {nearest} is {'' if nearest.is_dir() else 'not '}a directory.")
     if not os.access(nearest, os.W_OK):
         raise LabelspecError(f"Cannot write {path}: permission denied.")
 
@@ -74,9 +72,7 @@ def read_json(path: Path, kind: type[T], what: str, newest_version: int) -> T:
         if header.format not in (None, f"labelspec-{what}"):
             raise LabelspecError(f"{path} is a {header.format[:40]!r} file, not a {what}.")
         if header.version > newest_version:
-            raise LabelspecError(
-                f"{path} has version {header.version} of the {what} format.", "Upgrade labelspec."
-            )
+            raise LabelspecError(f"{path} has version {header.version} of the {what} format.", "Upgrade labelspec.")
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, RecursionError) as problem:
         raise LabelspecError(f"{path} is not a {what}: {problem}.") from None

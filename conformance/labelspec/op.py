@@ -169,9 +169,7 @@ class Op(ABC, Generic[In, Out, Claims, Truth]):
             raise Unclaimed(f"it has a number that {self.format.name} cannot hold")
         truth = self.truth(given)
         limit = 2.0**self.format.reach
-        if self.regime == "tolerant" and not all(
-            1 / limit <= abs(float(x)) <= limit for x in reals_in(given) if x
-        ):
+        if self.regime == "tolerant" and not all(1 / limit <= abs(float(x)) <= limit for x in reals_in(given) if x):
             raise Inconclusive(f"it has a magnitude beyond 2^±{self.format.reach}")
         return truth
 

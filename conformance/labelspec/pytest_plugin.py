@@ -47,10 +47,7 @@ class _Suite:
     def _replay_entries(self) -> dict[int, bool | str]:
         """Whether each still fails as recorded, or why it is stale. One process serves all, to save the starts."""
         found: dict[int, bool | str] = {}
-        with (
-            self._target() as target,
-            Session(target, self._options.timeout, self._options.startup_timeout) as session,
-        ):
+        with self._target() as target, Session(target, self._options.timeout, self._options.startup_timeout) as session:
             ops = session.claimed_ops()
             for index, entry in enumerate(self._entries):
                 try:
@@ -60,9 +57,7 @@ class _Suite:
                     continue
                 changed = outcome.violations and not fails_as_recorded(entry, outcome)
                 found[index] = (
-                    f"it now fails differently: {outcome.violations[0].detail}"
-                    if changed
-                    else bool(outcome.violations)
+                    f"it now fails differently: {outcome.violations[0].detail}" if changed else bool(outcome.violations)
                 )
         return found
 
@@ -74,15 +69,10 @@ class _Suite:
             raise KnownFailure
 
     def items(self, shards: int) -> list[Any]:
-        with (
-            self._target() as target,
-            Session(target, self._options.timeout, self._options.startup_timeout) as session,
-        ):
+        with self._target() as target, Session(target, self._options.timeout, self._options.startup_timeout) as session:
             ops = self._options.only or list(session.claimed_ops())
         items = [
-            pytest.param(
-                partial(self._check, op, (index, shards)), id=op if shards == 1 else f"{op}-{index}of{shards}"
-            )
+            pytest.param(partial(self._check, op, (index, shards)), id=op if shards == 1 else f"{op}-{index}of{shards}")
             for op in ops
             for index in range(1, shards + 1)
         ]
@@ -90,9 +80,7 @@ class _Suite:
             if entry.op in (self._options.only or [entry.op]):
                 reason = f"{entry.clause} is in the baseline; if it now passes, run --update-baseline"
                 known = pytest.mark.xfail(strict=True, raises=KnownFailure, reason=reason)
-                items.append(
-                    pytest.param(partial(self._replay, index), id=f"{entry.op}-known-{entry.id}", marks=known)
-                )
+                items.append(pytest.param(partial(self._replay, index), id=f"{entry.op}-known-{entry.id}", marks=known))
         return items
 
 

@@ -151,10 +151,7 @@ class Format:
     def coarser(self) -> "Format":
         """With four times each tolerance."""
         return replace(
-            self,
-            precision=self.precision - 2,
-            conclusive=4 * self.conclusive,
-            rbf_tolerance=4 * self.rbf_tolerance,
+            self, precision=self.precision - 2, conclusive=4 * self.conclusive, rbf_tolerance=4 * self.rbf_tolerance
         )
 
     def rounding(self, n: int) -> fmpq:

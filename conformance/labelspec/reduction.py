@@ -114,9 +114,7 @@ def simpler_field(name: str) -> Callable[[S], Iterator[S]]:
         value = getattr(given, name)
         options: Sequence[Any] = ()
         if isinstance(value, list):
-            options = [
-                row for (row,) in (*_simpler_tables([value]), *_simpler_entries([value], mirrored=False))
-            ]
+            options = [row for (row,) in (*_simpler_tables([value]), *_simpler_entries([value], mirrored=False))]
         elif value is not None:
             options = simpler_numbers(value) if isinstance(value, fmpq) else simpler_counts(value)
         yield from (replace(given, **{name: option}) for option in options)
@@ -149,8 +147,7 @@ def bypassed(W: Matrix, gone: int) -> Matrix:
     if not degree:
         return W
     return [
-        [w if i == j else w + row[gone] * W[gone][j] / degree for j, w in enumerate(row)]
-        for i, row in enumerate(W)
+        [w if i == j else w + row[gone] * W[gone][j] / degree for j, w in enumerate(row)] for i, row in enumerate(W)
     ]
 
 

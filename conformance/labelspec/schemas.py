@@ -50,25 +50,14 @@ def _schema(root: type, parts: tuple[str, ...], refinements: dict[str, dict[str,
     _, definitions = msgspec.json.schema_components(kinds, schema_hook=_NUMBERS.__getitem__)
     for name, refinement in refinements.items():
         definitions[name] |= refinement
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **_reference(root),
-        "$defs": definitions,
-    }
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_reference(root), "$defs": definitions}
 
 
 def schemas() -> dict[str, dict[str, Any]]:
-    claims = {
-        "properties": {op: _reference(_part(op, "claims")) for op in OPS},
-        "additionalProperties": False,
-    }
+    claims = {"properties": {op: _reference(_part(op, "claims")) for op in OPS}, "additionalProperties": False}
     greeting = {"protocol": {"const": PROTOCOL}, "arithmetic": {"enum": list(FORMATS)}, "ops": claims}
     outputs = {"properties": {"output": {"anyOf": [_reference(_part(op, "output")) for op in OPS]}}}
-    answered = {
-        "required": ["id"],
-        "allOf": [outputs],
-        "anyOf": [{"required": ["output"]}, {"required": ["error"]}],
-    }
+    answered = {"required": ["id"], "allOf": [outputs], "anyOf": [{"required": ["output"]}, {"required": ["error"]}]}
     with_input = {"allOf": _by_op(input="input")}
     vector = {"allOf": _by_op(input="input", output="output", claims="claims")}
     failure = {"allOf": _by_op(input="input", expected="output", claims="claims")}

@@ -58,13 +58,9 @@ def _location(name: str) -> str:
 
 def named(name: str, settings: Mapping[str, Any]) -> Target:
     options = [
-        word
-        for key, value in settings.items()
-        for word in ("--set", f"{key}={msgspec.json.encode(value).decode()}")
+        word for key, value in settings.items() for word in ("--set", f"{key}={msgspec.json.encode(value).decode()}")
     ]
-    return Target(
-        (*_WORKER, _location(name), msgspec.json.encode(settings).decode()), shlex.join([name, *options])
-    )
+    return Target((*_WORKER, _location(name), msgspec.json.encode(settings).decode()), shlex.join([name, *options]))
 
 
 def _import_name(candidate: object) -> str:

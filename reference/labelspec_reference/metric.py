@@ -17,9 +17,7 @@ def _doubtful_triples(d: Matrix) -> Iterator[tuple[int, int, int]]:
     if longest <= 2 * min((min(row[:x]) for x, row in enumerate(d) if x), default=ZERO):
         return
     whole = longest < 2**30 and all(entry.q == 1 for row in d for entry in row)
-    table = np.array(
-        [list(map(int, row)) if whole else [float(entry / longest) for entry in row] for row in d]
-    )
+    table = np.array([list(map(int, row)) if whole else [float(entry / longest) for entry in row] for row in d])
     # Whole numbers add exactly. Others are stretched by more than rounding or underflow could hide.
     table = table.astype(np.int32) if whole else table
     direct = table.copy() if whole else table * (1 + 1e-15) + 1e-300

@@ -59,9 +59,7 @@ def transition(W: Matrix, normalization: Normalization) -> Matrix:
 
 def one_hot_rows(labels: Sequence[int], classes: int) -> dict[int, Vector]:
     return {
-        i: [ONE if c == label else ZERO for c in range(classes)]
-        for i, label in enumerate(labels)
-        if label != UNLABELED
+        i: [ONE if c == label else ZERO for c in range(classes)] for i, label in enumerate(labels) if label != UNLABELED
     }
 
 

@@ -106,15 +106,7 @@ def run_rounds(task: Task) -> PseudoLabeling:
 
 
 def pseudo_label(
-    distances: Any,
-    labeled: Any,
-    unlabeled: Any,
-    *,
-    classes: int,
-    k: int,
-    threshold: Any,
-    weight: Any,
-    rounds: int,
+    distances: Any, labeled: Any, unlabeled: Any, *, classes: int, k: int, threshold: Any, weight: Any, rounds: int
 ) -> PseudoLabeling:
     """Runs the procedure on a table of distances. `labeled` lists (point, class) pairs."""
     pairs = [inputs.integers(pair, f"labeled[{i}]") for i, pair in enumerate(inputs.rows(labeled, "labeled"))]

@@ -55,9 +55,7 @@ def zero_one_risk(P: dict[tuple[int, int], fmpq], g: Sequence[int]) -> fmpq:
 
 def expected_risks(e: Experiment) -> Vector:
     rule = list(zip(e.probabilities, e.predictors, strict=True))
-    return [
-        sum((Q * zero_one_risk(P, g) for Q, g in rule), ZERO) for P in (law(e.mass, e.h0), law(e.mass, e.h1))
-    ]
+    return [sum((Q * zero_one_risk(P, g) for Q, g in rule), ZERO) for P in (law(e.mass, e.h0), law(e.mass, e.h1))]
 
 
 def risk(

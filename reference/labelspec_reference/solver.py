@@ -49,13 +49,7 @@ def norm(e: Sequence[Scalar], meter: Meter) -> Scalar:
 
 
 def budgeted(
-    W: Matrix,
-    labeled: Sequence[int],
-    Y: Matrix,
-    cap: int,
-    tolerance: fmpq,
-    arithmetic: Arithmetic,
-    counting: Counting,
+    W: Matrix, labeled: Sequence[int], Y: Matrix, cap: int, tolerance: fmpq, arithmetic: Arithmetic, counting: Counting
 ) -> Solution:
     if graph.defect(W):
         return Solution("invalid-input")

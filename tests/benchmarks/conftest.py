@@ -30,9 +30,7 @@ def race(benchmark, request):
         results[0] = benchmark.pedantic(ours, setup=run_baseline, rounds=rounds)
         if not benchmark.disabled:
             seconds = benchmark.stats["median"]
-            against = (
-                f"; baseline {median(theirs):.4g} s, ratio {median(theirs) / seconds:.3g}" if theirs else ""
-            )
+            against = f"; baseline {median(theirs):.4g} s, ratio {median(theirs) / seconds:.3g}" if theirs else ""
             remark = f"; {note(*results)}" if note else ""
             benchmark.extra_info["baseline_seconds"] = theirs
             _ROWS.append(f"{request.node.name}: {seconds:.4g} s{against}{remark}")

@@ -9,9 +9,7 @@ from sklearn.neighbors import kneighbors_graph
 
 def knn(n, dimensions=2, *, seed=11, directed=False):
     """Ten neighbours each, with Gaussian weights."""
-    W = sparse.csr_array(
-        kneighbors_graph(np.random.default_rng(seed).random((n, dimensions)), 10, mode="distance")
-    )
+    W = sparse.csr_array(kneighbors_graph(np.random.default_rng(seed).random((n, dimensions)), 10, mode="distance"))
     W.data = np.exp(-((W.data / W.data.mean()) ** 2))
     return W if directed else W.maximum(W.T)
 

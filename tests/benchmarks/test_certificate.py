@@ -28,9 +28,7 @@ def memory(ours, theirs):
     return f"{ours} MB" + (f" against {theirs} MB" if theirs else "")
 
 
-@pytest.mark.parametrize(
-    ("kind", "n"), [(kind, n) for kind in ("grid", "knn") for n in (100_000, 400_000, 1_000_000)]
-)
+@pytest.mark.parametrize(("kind", "n"), [(kind, n) for kind in ("grid", "knn") for n in (100_000, 400_000, 1_000_000)])
 @pytest.mark.parametrize("job", ["solve", "verify"])
 def test_against_spsolve(job, kind, n, race, command, sized, tmp_path):
     save(tmp_path, graph(kind, sized(n, 400)))

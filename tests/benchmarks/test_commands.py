@@ -66,9 +66,7 @@ def test_help(race, command):
 
 @pytest.mark.parametrize("cases", [2000, 20_000])
 def test_reports_when_every_case_fails(cases, race, command, sized, tmp_path):
-    (tmp_path / "wrong.py").write_text(
-        "def harmonic(W, labeled, Y):\n    return {'scores': Y[[0] * len(W)] + 1}\n"
-    )
+    (tmp_path / "wrong.py").write_text("def harmonic(W, labeled, Y):\n    return {'scores': Y[[0] * len(W)] + 1}\n")
     check = (
         *LABELSPEC,
         "check",
@@ -89,7 +87,4 @@ def test_pytest_plugin_against_the_command(race, command, sized, tmp_path):
     cases = sized(2000, 5)
     test = f"test_it = conformance_tests({str(CANDIDATE)!r}, cases={cases})"
     (tmp_path / "test_it.py").write_text(f"from labelspec.pytest_plugin import conformance_tests\n{test}\n")
-    race(
-        lambda: command("-m", "pytest", "-q"),
-        lambda: command(*LABELSPEC, "check", CANDIDATE, "--cases", cases),
-    )
+    race(lambda: command("-m", "pytest", "-q"), lambda: command(*LABELSPEC, "check", CANDIDATE, "--cases", cases))

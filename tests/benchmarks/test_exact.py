@@ -23,15 +23,7 @@ def problem(u, *, dense=False):
     labels = some_labels(n, n - u)
     U, B = np.flatnonzero(labels < 0), np.flatnonzero(labels >= 0)
     Y = np.eye(3, dtype=int)[labels[B]]
-    return (
-        W,
-        labels,
-        U,
-        B,
-        Y,
-        (np.diag(W.sum(axis=1)) - W)[np.ix_(U, U)].tolist(),
-        (W[np.ix_(U, B)] @ Y).tolist(),
-    )
+    return (W, labels, U, B, Y, (np.diag(W.sum(axis=1)) - W)[np.ix_(U, U)].tolist(), (W[np.ix_(U, B)] @ Y).tolist())
 
 
 @pytest.mark.parametrize("interface", ["labelspec.solve", "reference.harmonic"])
@@ -75,7 +67,5 @@ def test_pseudo_labeling(n, race, sized):
     distances, m = abs(points[:, None] - points).sum(axis=2), len(points) // 10
     labeled = [(i, int(points[i, 0] > 500)) for i in range(m)]
     options = {"classes": 2, "k": 5, "threshold": 0.875, "weight": 0.5, "rounds": 10}
-    result, _ = race(
-        lambda: reference.pseudo_label(distances, labeled, range(m, len(points)), **options), rounds=1
-    )
+    result, _ = race(lambda: reference.pseudo_label(distances, labeled, range(m, len(points)), **options), rounds=1)
     assert len(result.log) + len(result.remaining) == len(points) - m

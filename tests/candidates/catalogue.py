@@ -22,9 +22,7 @@ from labelspec.wire.messages import request_line
 
 def collect(folder):
     package = import_module(f"{__package__}.{folder}")
-    modules = [
-        import_module(f"{package.__name__}.{found.name}") for found in pkgutil.iter_modules(package.__path__)
-    ]
+    modules = [import_module(f"{package.__name__}.{found.name}") for found in pkgutil.iter_modules(package.__path__)]
     return {
         f"{module.__name__.rpartition('.')[2]}:{name}": value
         for module in modules

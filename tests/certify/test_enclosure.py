@@ -26,9 +26,7 @@ def graphs(draw):
         st.sampled_from([1, 1, 2, 0.7]) | st.floats(0.1, 1),
         st.integers(-span, span),
     )
-    W = np.array(
-        [[draw(weight) if i == j + 1 or draw(st.booleans()) else 0 for j in range(n)] for i in range(n)]
-    )
+    W = np.array([[draw(weight) if i == j + 1 or draw(st.booleans()) else 0 for j in range(n)] for i in range(n)])
     if draw(st.booleans()):
         W = np.tril(W) + np.tril(W, -1).T
     labels = [0, *(draw(st.sampled_from([-1, -1, -1, 1, 2])) for _ in range(n - 2)), 1]
@@ -68,17 +66,10 @@ def test_the_bound_holds_for_any_scores_and_any_witness(case, data):
         v = np.linalg.pinv(np.nan_to_num(given.block().toarray() / given.degrees[:, None])) @ (1 + noise)
         if witness := Witness.of(given.arcs, v):
             radius = witness.radius(*flow(given.arcs, np.concatenate([z, given.boundary(0)])))
-            assert all(
-                abs(truth[given.order[i]][0] - Fraction(z[i])) <= radius[i] for i in range(given.unknowns)
-            )
+            assert all(abs(truth[given.order[i]][0] - Fraction(z[i])) <= radius[i] for i in range(given.unknowns))
 
 
-@given(
-    graphs(),
-    st.sampled_from([0, 1e-17, 1e-12, 1e-6, 2e-6, 0.4]),
-    st.sampled_from([0, 1e-16, 1e-6]),
-    st.data(),
-)
+@given(graphs(), st.sampled_from([0, 1e-17, 1e-12, 1e-6, 2e-6, 0.4]), st.sampled_from([0, 1e-16, 1e-6]), st.data())
 def test_verdicts_and_intervals_are_true(case, offset, tolerance, data):
     W, labels, truth = case
     scores = np.array(truth, dtype=float)
@@ -95,9 +86,7 @@ def test_verdicts_and_intervals_are_true(case, offset, tolerance, data):
     if result.verdict != "error" or abs(error - Fraction(tolerance)) > 1e-300 + 1e-15 * tolerance:
         assert result.verdict == ("pass" if error <= tolerance else "fail")
     assert result.verdict != "fail" or high <= 1.01 * low or high < 1e-300
-    assert result.verdict != "pass" or (
-        result.properties.maximum_principle and result.properties.simplex_rows
-    )
+    assert result.verdict != "pass" or (result.properties.maximum_principle and result.properties.simplex_rows)
     wrong = sum(truth[i][scores[i].argmax()] < max(truth[i]) for i, label in enumerate(labels) if label < 0)
     assert result.labels.wrong <= wrong <= result.labels.wrong + result.labels.too_close
 
@@ -107,22 +96,14 @@ def test_solutions(case):
     W, labels, truth = case
     solution = labelspec.solve(W, labels)
     assert abs(np.array(truth) - np.vectorize(Fraction)(solution.scores)).max() <= solution.bound <= 1e-6
-    assert (
-        labelspec.solve(W, labels, exact=True).scores.astype(str).tolist()
-        == np.array(truth).astype(str).tolist()
-    )
+    assert labelspec.solve(W, labels, exact=True).scores.astype(str).tolist() == np.array(truth).astype(str).tolist()
 
 
-@pytest.mark.parametrize(
-    ("seed", "scale", "weak"), [(0, 1, 1), (1, 2**30, 2**30), (2, 2**36, 1), (3, 0.1, 0.1)]
-)
+@pytest.mark.parametrize(("seed", "scale", "weak"), [(0, 1, 1), (1, 2**30, 2**30), (2, 2**36, 1), (3, 0.1, 0.1)])
 def test_lifted_exact_solutions_equal_the_references(seed, scale, weak):
     """Two copies of a graph have different denominators. Weak anchors and long weights take the dense method."""
     W, labels = whole_weights(knn(70, seed=seed), seed=seed).toarray(), some_labels(140, 12, seed=seed)
     W = np.block([[W, 0 * W], [0 * W, W]])
     W *= np.where((labels >= 0) | (labels >= 0)[:, None], weak, scale)
     expected = reference.propagate(W, labels, classes=3)
-    assert (
-        labelspec.solve(W, labels, exact=True).scores.astype(str).tolist()
-        == np.array(expected).astype(str).tolist()
-    )
+    assert labelspec.solve(W, labels, exact=True).scores.astype(str).tolist() == np.array(expected).astype(str).tolist()

@@ -18,6 +18,7 @@ from tests.support import labelspec as run
 
 W = np.array(path_graph(0.5, 1.5))
 EXACT = [["1", "0"], ["1/4", "3/4"], ["0", "1"]]
+MARKET = "%%MatrixMarket matrix coordinate real symmetric\n% a, b\n\n3 3 2\n2 1 0.1\n3 2 3e-1\n"
 EDGES, LABELS = "source,target,weight\n007,7,0.5\n7,NA,1.5\n", "vertex,label\n007,a\nNA,b\n"
 
 
@@ -43,6 +44,7 @@ def by_name(solution):
         ("g.npz", lambda path: sparse.save_npz(path, sparse.dia_array(W.astype("float32")))),
         ("g.mtx", lambda path: mmwrite(path, sparse.coo_array(W))),
         ("g.mtx", lambda path: mmwrite(path, W / 10)),
+        ("g.mtx", lambda path: path.write_text(MARKET, encoding="utf-8-sig", newline="\r\n")),
         (
             "g.graphml",
             lambda path: nx.write_graphml(nx.Graph([(2, 1, {"weight": 0.3}), (0, 1, {"weight": 0.1})]), path),
@@ -53,9 +55,7 @@ def by_name(solution):
 def test_every_format_gives_the_same_scores(name, save, tmp_path):
     save(tmp_path / name)
     np.save(tmp_path / "y.npy", [4, -1, 9])
-    assert (
-        labelspec.solve(tmp_path / name, tmp_path / "y.npy", exact=True).scores.astype(str).tolist() == EXACT
-    )
+    assert labelspec.solve(tmp_path / name, tmp_path / "y.npy", exact=True).scores.astype(str).tolist() == EXACT
 
 
 @pytest.mark.parametrize(
@@ -81,12 +81,14 @@ def test_an_edge_list_as_people_save_it(edges, file):
 
 def test_no_weights_and_directed_rows(file):
     labels = file("y.csv", LABELS + "7,\n")
-    assert by_name(labelspec.solve(file("g.csv", "source,target\n007,7\n7,NA\n"), labels, exact=True))[
-        "7"
-    ] == ["1/2", "1/2"]
-    assert by_name(labelspec.solve(file("g.csv", EDGES + "NA,7,9\n"), labels, exact=True, directed=True))[
-        "7"
-    ] == ["0", "1"]
+    assert by_name(labelspec.solve(file("g.csv", "source,target\n007,7\n7,NA\n"), labels, exact=True))["7"] == [
+        "1/2",
+        "1/2",
+    ]
+    assert by_name(labelspec.solve(file("g.csv", EDGES + "NA,7,9\n"), labels, exact=True, directed=True))["7"] == [
+        "0",
+        "1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,7 @@ def test_no_weights_and_directed_rows(file):
         ("source,target,weight\n", LABELS, "no rows"),
         ("", LABELS, "needs a header"),
         (EDGES.encode("utf-16"), LABELS, "not UTF-8"),
+        (EDGES + "7,\xe9,1\ne\u0301,7,1\n", LABELS, "one name in two ways"),
         (EDGES, LABELS + "07,a\n", "does not have: '07'"),
         (EDGES, LABELS + "NA,a\n", "line 4: the vertex 'NA' is listed again"),
         (EDGES, LABELS + "7,-1\n", "may mean a class or no label"),
@@ -157,21 +160,16 @@ def npz(**members):
     [
         ("g.npy", npy_header((10**6, 10**6)), "more than it holds"),
         ("g.npz", npz(raw=npy_header((10**11,))), "more than it holds"),
-        (
-            "g.npz",
-            npz(format="coo", shape=[10**12] * 2, row=[0], col=[1], data=[1.0]),
-            "the limit is 50,000,000",
-        ),
-        (
-            "g.npz",
-            npz(format="csr", shape=[3, 3], indptr=[0, 1, 1, 1], indices=[10**8], data=[1.0]),
-            "not a readable",
-        ),
+        ("g.npz", npz(format="coo", shape=[10**12] * 2, row=[0], col=[1], data=[1.0]), "the limit is 50,000,000"),
+        ("g.npz", npz(format="csr", shape=[3, 3], indptr=[0, 1, 1, 1], indices=[10**8], data=[1.0]), "not a readable"),
         ("g.npz", npz(data=np.array([{}])), "pickled"),
         ("g.npz", npz(W=W), "not a readable"),
         ("g.npz", "text", "not a readable"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 99999999999\n", "more than it holds"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n9999999999 9999999999 0\n", "the limit is"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 0,5\n", "line 3: ',' does not belong"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate integer general\n3 3 1\n2 1 1.5\n", "in integer data"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 3 1\n2 1 7\n", "entries have values"),
         ("g.graphml", "<graphml", "not a readable"),
         ("g.pickle", "", "not known from its name"),
     ],

@@ -55,9 +55,7 @@ def test_each_solver_is_within_its_bound(graph, method):
 def test_a_long_path_needs_more_than_one_double_for_each_score():
     n = 200_000
     labels = np.array([0, *[-1] * (n - 2), 1])
-    solution = labelspec.solve(
-        sparse.diags_array([np.ones(n - 1)] * 2, offsets=[1, -1]), labels, tolerance=1e-9
-    )
+    solution = labelspec.solve(sparse.diags_array([np.ones(n - 1)] * 2, offsets=[1, -1]), labels, tolerance=1e-9)
     assert abs(solution.scores[:, 1] - np.arange(n) / (n - 1)).max() <= 1e-9
 
 
@@ -104,19 +102,13 @@ def test_a_directed_graph_is_judged_as_given():
     G = nx.DiGraph()
     G.add_weighted_edges_from([("x", "a", Fraction(1, 3)), ("x", "b", 1), ("b", "x", 9), ("x", "x", 50)])
     assert labelspec.solve(G, {"a": 0, "b": 1}, exact=True).scores[0].tolist() == [0.25, 0.75]
-    assert (
-        labelspec.verify(G, [-1, 0, 1], [[0.25, 0.75], [1, 0], [0, 1]]).properties.positive_definite is None
-    )
+    assert labelspec.verify(G, [-1, 0, 1], [[0.25, 0.75], [1, 0], [0, 1]]).properties.positive_definite is None
 
 
-@pytest.mark.parametrize(
-    ("labels", "scores"), [([0, 1, 1], [[1, 0], [0, 1], [0, 1]]), ([5, -1, -1], [[1], [1], [1]])]
-)
+@pytest.mark.parametrize(("labels", "scores"), [([0, 1, 1], [[1, 0], [0, 1], [0, 1]]), ([5, -1, -1], [[1], [1], [1]])])
 def test_nothing_to_solve(labels, scores):
     assert (
-        labelspec.solve(W, labels).scores.tolist()
-        == labelspec.solve(W, labels, exact=True).scores.tolist()
-        == scores
+        labelspec.solve(W, labels).scores.tolist() == labelspec.solve(W, labels, exact=True).scores.tolist() == scores
     )
     assert labelspec.verify(W, labels, scores, tolerance=0).verdict == "pass"
     assert labelspec.verify(W, labels, np.array(scores) / 2).verdict == "fail"

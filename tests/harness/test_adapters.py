@@ -47,22 +47,12 @@ def test_direct_solvers_conform(name, settings, cases):
     [
         pytest.param("scipy-cg", "harmonic", 500, {"silently wrong"}, marks=seen_in("scipy")),
         pytest.param("networkx", "harmonic", None, {"silently wrong"}, marks=seen_in("networkx")),
+        pytest.param("sknetwork", "harmonic", 200, {"silently wrong", "refused"}, marks=seen_in("scikit-network")),
         pytest.param(
-            "sknetwork", "harmonic", 200, {"silently wrong", "refused"}, marks=seen_in("scikit-network")
+            "graphlearning", "harmonic", 300, {"protocol.finite", "silently wrong"}, marks=seen_in("graphlearning")
         ),
         pytest.param(
-            "graphlearning",
-            "harmonic",
-            300,
-            {"protocol.finite", "silently wrong"},
-            marks=seen_in("graphlearning"),
-        ),
-        pytest.param(
-            "sklearn",
-            "harmonic",
-            600,
-            {"silently wrong", "wrong with a warning"},
-            marks=seen_in("scikit-learn"),
+            "sklearn", "harmonic", 600, {"silently wrong", "wrong with a warning"}, marks=seen_in("scikit-learn")
         ),
         pytest.param("sklearn-sparse", "propagate", 200, {"silently wrong"}, marks=seen_in("scikit-learn")),
         pytest.param("sklearn", "affinity", 200, {"affinity.rbf"}, marks=seen_in("scikit-learn")),
@@ -77,18 +67,13 @@ def test_direct_solvers_conform(name, settings, cases):
 )
 def test_the_search_finds_each_known_fault(name, op, cases, findings):
     report = labelspec.check(name, only=op, generated=True, cases=cases)
-    assert findings <= {
-        word for f in report.failures for word in (f.kind, f.clause, *(also.clause for also in f.also))
-    }
+    assert findings <= {word for f in report.failures for word in (f.kind, f.clause, *(also.clause for also in f.also))}
     assert report.failures[0].size <= 6
 
 
 @seen_in("networkx")
 def test_settings_reach_the_library():
-    case = {
-        "op": "harmonic",
-        "input": {"W": path_graph(2, 21, 3, 1), "labeled": [0, 4], "Y": [[1, 0], [0, 1]]},
-    }
+    case = {"op": "harmonic", "input": {"W": path_graph(2, 21, 3, 1), "labeled": [0, 4], "Y": [[1, 0], [0, 1]]}}
     assert labelspec.replay(case, "networkx").verdict == "fail"
     assert labelspec.replay(case, "networkx", settings={"max_iter": 1000}).verdict == "pass"
     assert labelspec.replay(case, "networkx", settings={"accuracy": 0.05}).verdict == "pass"
@@ -122,10 +107,7 @@ def test_networkx_alone_gives_the_wrong_class():
 
     graph = nx.from_numpy_array(np.array(path_graph(2, 21, 3, 1), dtype=float))
     nx.set_node_attributes(graph, {0: 0, 4: 1}, "label")
-    assert [nx.node_classification.harmonic_function(graph, max_iter=steps)[3] for steps in (30, 1000)] == [
-        1,
-        0,
-    ]
+    assert [nx.node_classification.harmonic_function(graph, max_iter=steps)[3] for steps in (30, 1000)] == [1, 0]
 
 
 @seen_in("scikit-learn")
@@ -170,6 +152,4 @@ def test_graphlearning_alone():
 def test_scikit_network_alone():
     from sknetwork.regression import Dirichlet
 
-    assert (
-        abs(Dirichlet().fit_predict(csr_matrix(path_graph(1.0, 4, 3, 3)), {0: 1, 4: 0})[1] - 11 / 23) > 0.02
-    )
+    assert abs(Dirichlet().fit_predict(csr_matrix(path_graph(1.0, 4, 3, 3)), {0: 1, 4: 0})[1] - 11 / 23) > 0.02

@@ -100,10 +100,7 @@ def test_shards_and_jobs_partition_the_cases(tmp_path):
 
 
 def test_a_missing_shard_is_never_green(tmp_path):
-    assert (
-        labelspec("check", "scipy", "--frozen", "--shard", "2/2", "--json", "2.json", cwd=tmp_path).returncode
-        == 0
-    )
+    assert labelspec("check", "scipy", "--frozen", "--shard", "2/2", "--json", "2.json", cwd=tmp_path).returncode == 0
     done = labelspec("merge", "2.json", cwd=tmp_path)
     assert done.returncode == 2
     assert "shard 1/2 is missing" in done.text
@@ -118,10 +115,7 @@ def test_explain_prints_every_entry(tmp_path):
 
 def test_help_imports_nothing_heavy():
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "labelspec", "--help"],
-        capture_output=True,
-        text=True,
-        check=True,
+        [sys.executable, "-X", "importtime", "-m", "labelspec", "--help"], capture_output=True, text=True, check=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported

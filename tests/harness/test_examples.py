@@ -18,9 +18,7 @@ def test_python_program_passes_until_its_budget_check_is_off_by_one(tmp_path):
     program = EXAMPLES / "python/solver.py"
     assert labelspec.check([sys.executable, str(program)], cases=500).verdict == "pass"
     (tmp_path / "solver.py").write_text(program.read_text().replace("> cap:", ">= cap:"))
-    (failure,) = labelspec.check(
-        [sys.executable, str(tmp_path / "solver.py")], cases=100, generated=True
-    ).failures
+    (failure,) = labelspec.check([sys.executable, str(tmp_path / "solver.py")], cases=100, generated=True).failures
     assert (failure.clause, failure.size, failure.input["cap"]) == ("solve.budget", 2, 14)
 
 
@@ -30,9 +28,7 @@ def test_javascript():
 
 
 def test_c(tmp_path):
-    if subprocess.run(
-        [required_tool("cc"), "-E", "-"], input=b"#include <jansson.h>", capture_output=True
-    ).returncode:
+    if subprocess.run([required_tool("cc"), "-E", "-"], input=b"#include <jansson.h>", capture_output=True).returncode:
         required_tool("Jansson")
     subprocess.run([required_tool("make"), "-C", EXAMPLES / "c", f"BUILD={tmp_path}"], check=True)
     report = labelspec.check([str(tmp_path / "candidate")])

@@ -53,9 +53,7 @@ def test_pseudo_labeling_goes_well_past_round_zero():
 
 def test_a_seed_fixes_the_cases():
     op = claimed("risk", "exact", {})
-    first, again, other = (
-        [case.wire for case in islice(generated_cases(op, seed), 300)] for seed in (1, 1, 2)
-    )
+    first, again, other = ([case.wire for case in islice(generated_cases(op, seed), 300)] for seed in (1, 1, 2))
     assert first == again
     assert len(set(first)) == 300
     assert len(set(first) & set(other)) < 30
@@ -83,8 +81,6 @@ def test_the_public_strategy_finds_a_wrong_function():
 
 @given(st.data())
 def test_the_public_strategy_honours_claims(data):
-    example = data.draw(
-        examples("propagate", arithmetic="binary32", claims={"steps": "limit"}, size="medium")
-    )
+    example = data.draw(examples("propagate", arithmetic="binary32", claims={"steps": "limit"}, size="medium"))
     assert (example.arguments["W"].dtype, example.arguments["steps"]) == ("float32", None)
     assert len(example.arguments["W"]) > 8

@@ -1,6 +1,7 @@
 """Python objects behind the protocol: how they are named, what they get, and what they may return."""
 
 import json
+import sys
 from decimal import Decimal
 from fractions import Fraction
 
@@ -21,9 +22,7 @@ EXAMPLE = (ROOT / "conformance/examples/python/harmonic.py").read_text()
 QUICK = ("--generated", "--cases", 20)
 
 
-@pytest.mark.parametrize(
-    "target", ["mine.py", "mine.py:harmonic", "mine:", "mine:Holder", "mine.py:Holder.instance"]
-)
+@pytest.mark.parametrize("target", ["mine.py", "mine.py:harmonic", "mine:", "mine:Holder", "mine.py:Holder.instance"])
 def test_ways_to_name_a_candidate(target, tmp_path):
     holder = "\nclass Holder:\n    harmonic = staticmethod(harmonic)\nHolder.instance = Holder()\n"
     (tmp_path / "mine.py").write_text(EXAMPLE + holder)
@@ -32,11 +31,9 @@ def test_ways_to_name_a_candidate(target, tmp_path):
 
 def test_printing_reading_and_shadowing_do_no_harm(tmp_path):
     noise = "    print('hello')\n    os.write(1, b'raw')\n    assert not sys.stdin.read()\n    U = "
-    (tmp_path / "json.py").write_text(
-        "import os, sys\nprint('importing')\n" + EXAMPLE.replace("    U = ", noise)
-    )
+    (tmp_path / "json.py").write_text("import os, sys\nprint('importing')\n" + EXAMPLE.replace("    U = ", noise))
     done = run(
-        "check", "json.py", *QUICK, "--json", "r.json", cwd=tmp_path, command=[ROOT / ".venv/bin/labelspec"]
+        "check", "json.py", *QUICK, "--json", "r.json", cwd=tmp_path, command=[sys.executable, "-P", "-m", "labelspec"]
     )
     assert done.returncode == 0
     assert "hello" in json.loads((tmp_path / "r.json").read_text())["stderr"]
@@ -46,11 +43,7 @@ def test_printing_reading_and_shadowing_do_no_harm(tmp_path):
     ("source", "status", "cause"),
     [
         ("def harmonics(): ...", 2, "It has 'harmonics'; did you mean 'harmonic'?"),
-        (
-            "import missing_package",
-            2,
-            "ModuleNotFoundError: No module named 'missing_package' (mine.py, line 1)",
-        ),
+        ("import missing_package", 2, "ModuleNotFoundError: No module named 'missing_package' (mine.py, line 1)"),
         ("def harmonic(:", 2, "SyntaxError"),
         ("def harmonic(): ...\nclaims = {'harmonik': {}}", 2, "Did you mean 'harmonic'?"),
         ("def solve(**given): raise ValueError('invalid-input')", 1, "it refused: ValueError: invalid-input"),
@@ -103,8 +96,7 @@ def test_inputs():
 )
 def test_outputs(value, exact, floating):
     written = [
-        json.loads(bytes(encoded_output("risk", {"x": value}, arithmetic)))
-        for arithmetic in ("exact", "binary64")
+        json.loads(bytes(encoded_output("risk", {"x": value}, arithmetic))) for arithmetic in ("exact", "binary64")
     ]
     assert json.dumps(written) == json.dumps([{"x": exact}, {"x": floating}])
 

@@ -73,9 +73,7 @@ def test_serve_refuses_bad_requests_and_carries_on(tmp_path):
         '{"id": "3", "op": "cholesky", "input": {"M": [["1/0"]]}}',
         '{"id": "4", "op": "cholesky", "input": {"M": [["8"]]}, "extra": 1}',
     ]
-    *refusals, last = map(
-        json.loads, labelspec("serve", cwd=tmp_path, input="\r\n".join(requests)).stdout.splitlines()
-    )
+    *refusals, last = map(json.loads, labelspec("serve", cwd=tmp_path, input="\r\n".join(requests)).stdout.splitlines())
     for reply, cause in zip(
         refusals, ["malformed", "Did you mean 'harmonic'", "not positive definite", "1/0"], strict=True
     ):

@@ -71,12 +71,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize("width", [1280, 360])
 def test_pages_in_a_browser(reports, width, tmp_path):
     browser_path = shutil.which(required_tool("chromium"))
-    quiet = [
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-    ]
+    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
     (tmp_path / "report.html").write_bytes(report_page(reports[0]))
     (tmp_path / "comparison.html").write_bytes(comparison_page(reports))
     with (

@@ -19,9 +19,7 @@ RUDE = ["--", sys.executable, "-E", ROOT / "tests/candidates/rude.py"]
 def survivors(folder):
     pids = ",".join((folder / "pids").read_text().split())
     for _ in range(50):
-        states = subprocess.run(
-            ["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True
-        ).stdout.split()
+        states = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True).stdout.split()
         if not (alive := [state for state in states if not state.startswith("Z")]):
             break
         time.sleep(0.1)
@@ -143,10 +141,6 @@ def test_an_interruption_keeps_what_was_found(ending, jobs, tmp_path):
     report = json.loads((tmp_path / "r.json").read_text())
     assert "The run was interrupted." in output
     assert "Traceback" not in output
-    assert (run.returncode, report["interrupted"], report["failures"][0]["clause"]) == (
-        1,
-        True,
-        "property.risk-bound",
-    )
+    assert (run.returncode, report["interrupted"], report["failures"][0]["clause"]) == (1, True, "property.risk-bound")
     assert not (tmp_path / "b.json").exists()
     assert not survivors(tmp_path)

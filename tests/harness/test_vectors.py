@@ -56,10 +56,7 @@ def test_frozen_caps_move_to_each_readings_threshold(counting):
 
 
 def test_the_protocol_matches_its_schemas():
-    lines = [
-        HELLO_REQUEST,
-        *(request_line(1, name, bytes(frozen_vectors(name, "exact")[9].input)) for name in OPS),
-    ]
+    lines = [HELLO_REQUEST, *(request_line(1, name, bytes(frozen_vectors(name, "exact")[9].input)) for name in OPS)]
     hello, *replies = map(json.loads, serve(lines, "exact"))
     validator("hello").validate(hello)
     for line, reply in zip(lines[1:], replies, strict=True):

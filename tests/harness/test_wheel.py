@@ -20,9 +20,7 @@ LOOPS_ALLOWED = ("W[i][i] or ", "")
 def installed(tmp_path_factory):
     """The wheel in an environment of its own, which borrows only the dependencies from this one."""
     folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
     venv.create(folder / "env")
     python = folder / "env/bin/python"
     subprocess.run(
@@ -42,7 +40,7 @@ def installed(tmp_path_factory):
     )
     (site,) = folder.glob("env/lib/*/site-packages")
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    where = "import labelspec, labelspec_reference as r, labelspec_tables as t; print(labelspec.__file__, r.__file__, t.__file__)"
+    where = "import labelspec as a, labelspec_reference as b, labelspec_tables as c; print(a, b, c)"
     assert subprocess.check_output([python, "-c", where], cwd=folder, text=True).count(str(site)) == 3
     return partial(labelspec, command=[folder / "env/bin/labelspec"])
 
@@ -55,15 +53,7 @@ def test_the_life_of_a_baseline(installed, tmp_path):
             source = source.replace(right, wrong)
         (tmp_path / "solver.py").write_text(source)
         done = installed(
-            *arguments,
-            "--json",
-            "r.json",
-            "--html",
-            "r.html",
-            "--",
-            sys.executable,
-            "solver.py",
-            cwd=tmp_path,
+            *arguments, "--json", "r.json", "--html", "r.html", "--", sys.executable, "solver.py", cwd=tmp_path
         )
         return done.returncode, json.loads((tmp_path / "r.json").read_text())
 
@@ -80,11 +70,7 @@ def test_the_life_of_a_baseline(installed, tmp_path):
     assert run(*gate, faults=[LOOPS_ALLOWED])[0] == 0
 
     status, report = run(*gate, faults=[])
-    assert (status, report["failures"], {entry["reason"] for entry in report["stale"]}) == (
-        1,
-        [],
-        {"it now passes"},
-    )
+    assert (status, report["failures"], {entry["reason"] for entry in report["stale"]}) == (1, [], {"it now passes"})
     assert run(*gate, "--update-baseline", faults=[])[0] == 0
     assert json.loads((tmp_path / "known.json").read_text())["entries"] == []
     assert run(*gate, faults=[])[0] == 0
@@ -94,15 +80,7 @@ def test_the_wheel_and_the_checkout_write_the_same_vectors(installed, tmp_path):
     for arithmetic in ("exact", "binary64"):
         for name, command in (("wheel", installed), ("checkout", labelspec)):
             command(
-                "vectors",
-                f"{name}/{arithmetic}",
-                "--arithmetic",
-                arithmetic,
-                "--seed",
-                3,
-                "--cases",
-                120,
-                cwd=tmp_path,
+                "vectors", f"{name}/{arithmetic}", "--arithmetic", arithmetic, "--seed", 3, "--cases", 120, cwd=tmp_path
             )
     written = [
         {str(p.relative_to(tmp_path / name)): p.read_bytes() for p in (tmp_path / name).rglob("*.jsonl")}

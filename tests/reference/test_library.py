@@ -40,9 +40,7 @@ RISK = {
     ],
 )
 def test_any_kind_of_matrix_goes_in(convert):
-    assert reference.harmonic(convert(W), np.array([0, 2]), convert([[1], [0]])) == sympy.Matrix(
-        [1, Rational(1, 3), 0]
-    )
+    assert reference.harmonic(convert(W), np.array([0, 2]), convert([[1], [0]])) == sympy.Matrix([1, Rational(1, 3), 0])
 
 
 def test_a_float_stands_for_its_exact_value():
@@ -111,20 +109,11 @@ def test_nan_fails_the_residual_test():
             lambda: reference.pseudo_label([[0, 1, 3], [1, 0, 1], [3, 1, 0]], [(0, 0)], [], **TASK),
             r"d\(0, 2\) > d\(0, 1\) \+ d\(1, 2\)",
         ),
-        (
-            lambda: reference.pseudo_label([[0, 0], [0, 0]], [(0, 0)], [], **TASK),
-            r"d\(0, 1\) is not positive",
-        ),
+        (lambda: reference.pseudo_label([[0, 0], [0, 0]], [(0, 0)], [], **TASK), r"d\(0, 1\) is not positive"),
         (lambda: reference.pseudo_label(LINE, [(0, 0)], [0], **TASK), "both labeled and unlabeled"),
-        (
-            lambda: reference.pseudo_label(LINE, [(0, 0)], [1], **TASK | {"threshold": 0.25}),
-            "between 1/classes and 1",
-        ),
+        (lambda: reference.pseudo_label(LINE, [(0, 0)], [1], **TASK | {"threshold": 0.25}), "between 1/classes and 1"),
         (lambda: reference.pseudo_label(LINE, [(0, 0)], [1], **TASK | {"k": 2}), "k must be"),
-        (
-            lambda: reference.propagate([[0, 1], [0, 0]], [0, -1], classes=2),
-            r"vertices \[1\] reach no labeled",
-        ),
+        (lambda: reference.propagate([[0, 1], [0, 0]], [0, -1], classes=2), r"vertices \[1\] reach no labeled"),
         (lambda: reference.propagate(W, [0, -1, 2], classes=2), "labels has 2"),
         (lambda: reference.affinity([[0]], "knn", k=2), "knn needs a k"),
         (lambda: reference.affinity([[0]], "rbf"), "positive gamma"),

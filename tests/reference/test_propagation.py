@@ -72,7 +72,4 @@ def test_the_limit_of_a_symmetric_graph_is_the_harmonic_extension(walk):
     ("normalization", "first"), [("row", sympy.Rational(1, 3)), ("column-row", sympy.Rational(1, 2))]
 )
 def test_the_normalizations_differ(normalization, first):
-    assert (
-        reference.propagate(path_graph(1, 2), [0, -1, 1], classes=2, normalization=normalization)[1, 0]
-        == first
-    )
+    assert reference.propagate(path_graph(1, 2), [0, -1, 1], classes=2, normalization=normalization)[1, 0] == first

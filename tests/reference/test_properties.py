@@ -24,9 +24,7 @@ def unlabeled_block(W, labeled):
 def test_the_block_is_positive_definite_exactly_when_anchored(graph):
     W, labeled = graph
     status = reference.solve(W, labeled, [[1]] * len(labeled), cap=10**6).status
-    assert status == (
-        "residual-passed" if unlabeled_block(W, labeled).is_positive_definite else "unanchored-component"
-    )
+    assert status == ("residual-passed" if unlabeled_block(W, labeled).is_positive_definite else "unanchored-component")
 
 
 @given(graphs())
@@ -72,8 +70,7 @@ def test_any_constant_on_an_unanchored_component_has_the_least_energy(graph, con
 
 
 @given(
-    st.lists(st.integers(1, 9), min_size=3, max_size=3),
-    st.lists(st.integers(0, 9), min_size=8, max_size=8).filter(any),
+    st.lists(st.integers(1, 9), min_size=3, max_size=3), st.lists(st.integers(0, 9), min_size=8, max_size=8).filter(any)
 )
 def test_the_risk_bound_and_its_identity(weights, chances):
     mass, Q = [Fraction(w, sum(weights)) for w in weights], [Fraction(c, sum(chances)) for c in chances]
@@ -81,14 +78,9 @@ def test_the_risk_bound_and_its_identity(weights, chances):
     laws = {"mass": mass, "observed": [0], "star": 2, "h0": [1, 0, 0], "h1": [1, 0, 1]}
     greater = max(reference.risk(**laws, predictors=every, probabilities=Q))
     p = sum(chance for chance, g in zip(Q, every, strict=True) if g[2])
-    elsewhere = sum(
-        chance * (mass[0] * (1 - g[0]) + mass[1] * g[1]) for chance, g in zip(Q, every, strict=True)
-    )
+    elsewhere = sum(chance * (mass[0] * (1 - g[0]) + mass[1] * g[1]) for chance, g in zip(Q, every, strict=True))
     assert greater == elsewhere + mass[2] * max(p, 1 - p) >= mass[2] / 2
-    assert (
-        reference.risk(**laws, predictors=[laws["h0"], laws["h1"]], probabilities=[0.5, 0.5])
-        == [mass[2] / 2] * 2
-    )
+    assert reference.risk(**laws, predictors=[laws["h0"], laws["h1"]], probabilities=[0.5, 0.5]) == [mass[2] / 2] * 2
 
 
 @pytest.mark.parametrize(("n", "b"), [(2, 1), (3, 1), (3, 2), (4, 1), (4, 2), (4, 3)])
@@ -105,10 +97,7 @@ def test_proof_for_every_small_graph_with_symbolic_weights(n, b):
     # The energy is a sum of squares, so M is semidefinite, and is definite when its determinant is not 0.
     f = sympy.Matrix(sympy.symbols(f"f:{n}"))
     assert (
-        sympy.expand(
-            (f.T * sympy.Matrix(L) * f)[0] - sum(w * (f[i] - f[j]) ** 2 for (i, j), w in weights.items())
-        )
-        == 0
+        sympy.expand((f.T * sympy.Matrix(L) * f)[0] - sum(w * (f[i] - f[j]) ** 2 for (i, j), w in weights.items())) == 0
     )
     determinant = sympy.expand(M.det())
     for present in product((0, 1), repeat=len(weights)):

@@ -21,9 +21,7 @@ def spent_by_phase(u, b, counting, arithmetic):
     L = graph.laplacian_of(arithmetic.matrix(inputs.matrix(complete_graph(u + b), "W")))
     M, L_UB = graph.block(L, range(u), range(u)), graph.block(L, range(u), range(u, u + b))
     meters = {phase: Meter(arithmetic, counting) for phase in PHASES}
-    right = right_hand_side(
-        L_UB, [arithmetic.from_rational(fmpq(i + 1)) for i in range(b)], meters["right-hand-side"]
-    )
+    right = right_hand_side(L_UB, [arithmetic.from_rational(fmpq(i + 1)) for i in range(b)], meters["right-hand-side"])
     R = factor(M, meters["factorization"])
     z = backward(R, forward(R, right, meters["forward"]), meters["backward"])
     meters["norm"].is_within(norm(residual_vector(M, z, right, meters["residual"]), meters["norm"]), 1)
@@ -34,18 +32,13 @@ def spent_by_phase(u, b, counting, arithmetic):
 @pytest.mark.parametrize("counting", READINGS)
 def test_formulas_equal_the_meter_in_every_phase(counting, arithmetic):
     for u, b in SIZES:
-        assert spent_by_phase(u, b, counting, arithmetic) == {
-            p: operations(u, b, counting, p) for p in PHASES
-        }
+        assert spent_by_phase(u, b, counting, arithmetic) == {p: operations(u, b, counting, p) for p in PHASES}
 
 
 @pytest.mark.parametrize("counting", READINGS)
 def test_a_cap_of_n_is_enough_for_each_column_and_one_less_is_not(counting):
     for u, b in SIZES:
-        problem, needed = (
-            (path_graph(*[1] * (u + b - 1)), range(b), [[1, 2, 3]] * b),
-            operations(u, b, counting),
-        )
+        problem, needed = ((path_graph(*[1] * (u + b - 1)), range(b), [[1, 2, 3]] * b), operations(u, b, counting))
         assert solve(*problem, cap=needed, counting=counting).status == "residual-passed"
         assert solve(*problem, cap=needed - 1, counting=counting).status == "budget-exhausted"
 
@@ -67,9 +60,7 @@ def test_formulas_equal_the_symbolic_sums():
         "residual": u * (dot(u) + 1),
         "norm": dot(u) + 1 + phi,
     }
-    assert {phase: sympy.expand(formula(phase) - total) for phase, total in sums.items()} == dict.fromkeys(
-        PHASES, 0
-    )
+    assert {phase: sympy.expand(formula(phase) - total) for phase, total in sums.items()} == dict.fromkeys(PHASES, 0)
 
 
 def test_known_totals():

@@ -28,8 +28,6 @@ def test_the_harness_names_no_clause_that_the_tables_lack():
     assert named <= {name for name, clause in CLAUSES.items() if clause.observable}
 
 
-@pytest.mark.parametrize(
-    ("path", "content"), generated_files().items(), ids=lambda value: getattr(value, "name", "")
-)
+@pytest.mark.parametrize(("path", "content"), generated_files().items(), ids=lambda value: getattr(value, "name", ""))
 def test_generated_files_are_current(path, content):
     assert path.read_text() == content, "run: python -m tools.spec"

@@ -26,9 +26,7 @@ class Adapter:
 
     def require_installed(self) -> None:
         if not self.installed:
-            raise LabelspecError(
-                f"{self.distribution} is not installed.", f"Install it with: {self.install_command}"
-            )
+            raise LabelspecError(f"{self.distribution} is not installed.", f"Install it with: {self.install_command}")
 
 
 def _built_in(name: str, summary: str, module: str, distribution: str) -> Adapter:
@@ -39,12 +37,8 @@ BUILT_IN = {
     "scipy": _built_in("Direct", "SciPy's direct solvers", "scipy", "scipy"),
     "scipy-cg": _built_in("ConjugateGradients", "SciPy's conjugate gradients", "scipy", "scipy"),
     "sympy": _built_in("SymPy", "SymPy's own Cholesky and triangular solves", "sympy", "sympy"),
-    "sklearn": _built_in(
-        "ScikitLearn", "LabelPropagation, its kernels, and self-training", "sklearn", "scikit-learn"
-    ),
-    "sklearn-sparse": _built_in(
-        "SparsePropagation", "LabelPropagation on a CSR graph", "sklearn", "scikit-learn"
-    ),
+    "sklearn": _built_in("ScikitLearn", "LabelPropagation, its kernels, and self-training", "sklearn", "scikit-learn"),
+    "sklearn-sparse": _built_in("SparsePropagation", "LabelPropagation on a CSR graph", "sklearn", "scikit-learn"),
     "networkx": _built_in("NetworkX", "node_classification.harmonic_function", "networkx", "networkx"),
     "graphlearning": _built_in("GraphLearning", "ssl.laplace", "graphlearning", "graphlearning"),
     "sknetwork": _built_in("ScikitNetwork", "regression.Dirichlet", "sknetwork", "scikit-network"),
@@ -57,8 +51,7 @@ def adapters() -> dict[str, Adapter]:
     """A package cannot take over a built-in name."""
     registered = {
         point.name: Adapter(
-            f"{point.module}:{point.attr or ''}",
-            f"registered by {point.dist.name if point.dist else point.module}",
+            f"{point.module}:{point.attr or ''}", f"registered by {point.dist.name if point.dist else point.module}"
         )
         for point in entry_points(group=ENTRY_POINT_GROUP)
         if point.name not in BUILT_IN

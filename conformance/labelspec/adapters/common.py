@@ -29,18 +29,13 @@ class Library:
     def __init__(self, **settings: Any):
         self.version = version(self.distribution)
         if settings:
-            self.notes = (
-                *self.notes,
-                "Settings: " + ", ".join(f"{key}={value!r}" for key, value in settings.items()),
-            )
+            self.notes = (*self.notes, "Settings: " + ", ".join(f"{key}={value!r}" for key, value in settings.items()))
         known = [name for function in self.settings_go_to for name in signature(function).parameters]
         if any("accuracy" in claims for claims in self.claims.values()):
             known.append("accuracy")
         for key in settings:
             if key not in known:
-                raise LabelspecError(
-                    f"{self.name} has no setting {key!r}.", suggestion(key, known) if known else None
-                )
+                raise LabelspecError(f"{self.name} has no setting {key!r}.", suggestion(key, known) if known else None)
         if "accuracy" in settings:
             promise = {"accuracy": settings.pop("accuracy")}
             self.claims = {

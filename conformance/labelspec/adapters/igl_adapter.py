@@ -14,7 +14,5 @@ class LibIGL(Library):
         n, columns = len(W), Y.shape[1]
         no_constraints = csc_matrix((0, n)), np.zeros((0, columns))
         return {
-            "scores": min_quad_with_fixed(
-                csc_matrix(laplacian(W)), np.zeros((n, columns)), labeled, Y, *no_constraints
-            )
+            "scores": min_quad_with_fixed(csc_matrix(laplacian(W)), np.zeros((n, columns)), labeled, Y, *no_constraints)
         }

@@ -13,7 +13,5 @@ class NetworkX(Library):
 
     def harmonic(self, W: Array, labeled: Array, Y: Array) -> Output:
         graph = nx.from_numpy_array(W)
-        nx.set_node_attributes(
-            graph, dict(zip(labeled.tolist(), Y.argmax(axis=1).tolist(), strict=True)), "label"
-        )
+        nx.set_node_attributes(graph, dict(zip(labeled.tolist(), Y.argmax(axis=1).tolist(), strict=True)), "label")
         return {"labels": harmonic_function(graph, **self.settings)}

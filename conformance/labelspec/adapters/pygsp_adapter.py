@@ -12,7 +12,5 @@ class PyGSP(Library):
 
     def harmonic(self, W: Array, labeled: Array, Y: Array) -> Output:
         graph, measured = Graph(W), np.isin(np.arange(len(W)), labeled)
-        columns = [
-            regression_tikhonov(graph, on_every_vertex(len(W), labeled, y, 0), measured, tau=0) for y in Y.T
-        ]
+        columns = [regression_tikhonov(graph, on_every_vertex(len(W), labeled, y, 0), measured, tau=0) for y in Y.T]
         return {"scores": np.column_stack(columns)}

@@ -41,6 +41,4 @@ class ConjugateGradients(Library):
         return z
 
     def harmonic(self, W: Array, labeled: Array, Y: Array) -> Output:
-        return by_solving(
-            W, labeled, Y, lambda M, right: np.column_stack([self._column(M, b) for b in right.T])
-        )
+        return by_solving(W, labeled, Y, lambda M, right: np.column_stack([self._column(M, b) for b in right.T]))

@@ -49,26 +49,15 @@ class ScikitLearn(SparsePropagation):
     def _graph(self, W: Array) -> Any:
         return W.copy()  # fit divides the kernel's array in place
 
-    def affinity(
-        self, points: Array, kernel: str, gamma: float | None = None, k: int | None = None
-    ) -> Output:
+    def affinity(self, points: Array, kernel: str, gamma: float | None = None, k: int | None = None) -> Output:
         if kernel == "rbf":
             return {"W": rbf_kernel(points, points, gamma=gamma)}
         return {"W": NearestNeighbors(n_neighbors=k).fit(points).kneighbors_graph(points)}
 
     def pseudo_label(
-        self,
-        distances: Array,
-        labeled: Array,
-        unlabeled: Array,
-        k: int,
-        threshold: float,
-        rounds: int,
-        **_: Any,
+        self, distances: Array, labeled: Array, unlabeled: Array, k: int, threshold: float, rounds: int, **_: Any
     ) -> Output:
-        voter = KNeighborsClassifier(
-            k, algorithm="brute", metric=lambda x, y: distances[int(x[0]), int(y[0])]
-        )
+        voter = KNeighborsClassifier(k, algorithm="brute", metric=lambda x, y: distances[int(x[0]), int(y[0])])
         points = np.concatenate([labeled[:, 0], unlabeled])
         model = SelfTrainingClassifier(voter, threshold=threshold, max_iter=rounds)
         model.fit(points[:, None], np.concatenate([labeled[:, 1], np.full(len(unlabeled), -1)]))

@@ -29,9 +29,7 @@ def _integer_weights(system: System, rationals: Mapping[tuple[int, int], Fractio
     arcs = system.arcs
     if not rationals and arcs.data.max() < 2**53 and (arcs.data == np.floor(arcs.data)).all():
         return np.asarray(arcs.data.astype(np.int64).astype(object))
-    places = zip(
-        system.order[row_of_each_entry(arcs)].tolist(), system.order[arcs.indices].tolist(), strict=True
-    )
+    places = zip(system.order[row_of_each_entry(arcs)].tolist(), system.order[arcs.indices].tolist(), strict=True)
     ratios = [
         rationals.get(place, weight).as_integer_ratio()
         for place, weight in zip(places, arcs.data.tolist(), strict=True)
@@ -79,23 +77,16 @@ class IntegerSystem:
     def holds_for(self, numerators: Array, denominator: Any, c: int) -> bool:
         """Whether these are exactly the scores of class c."""
         arcs = self.system.arcs
-        values = np.concatenate(
-            [numerators, self.system.boundary(c).astype(int).astype(object) * denominator]
-        )
+        values = np.concatenate([numerators, self.system.boundary(c).astype(int).astype(object) * denominator])
         return bool(
-            (
-                np.add.reduceat(self.weights * values[arcs.indices], arcs.indptr[:-1])
-                == self.degrees * numerators
-            ).all()
+            (np.add.reduceat(self.weights * values[arcs.indices], arcs.indptr[:-1]) == self.degrees * numerators).all()
         )
 
 
 def _digits(M: Sparse, residual: Array, count: int) -> Array | None:
     """The solution in base 2^32, by rows of signed digits. Residuals stay exact, and small if the solves are good."""
     try:
-        factor = splu(
-            sparse.csc_array(M, dtype=np.float64), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}
-        )
+        factor = splu(sparse.csc_array(M, dtype=np.float64), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
     except RuntimeError:
         return None
     digits = np.empty((count, *residual.shape), dtype=np.int64)
@@ -129,15 +120,12 @@ def _over_one_denominator(approximations: list[fmpz], shift: int, bits: int) -> 
         scaled = value * denominator
         numerator = (scaled + half) >> shift
         if abs(scaled - (numerator << shift)).bit_length() > shift - bits - 2 + denominator.bit_length() - 1:
-            rest = Fraction(int(scaled), 1 << shift).limit_denominator(
-                max(1, (1 << bits) // int(denominator))
-            )
+            rest = Fraction(int(scaled), 1 << shift).limit_denominator(max(1, (1 << bits) // int(denominator)))
             numerator, denominator = fmpz(rest.numerator), denominator * rest.denominator
         found.append((numerator, denominator))
     factors = {id(below): denominator // below for _, below in found if below is not denominator}
     return np.array(
-        [above * factors[id(below)] if id(below) in factors else above for above, below in found],
-        dtype=object,
+        [above * factors[id(below)] if id(below) in factors else above for above, below in found], dtype=object
     ), denominator
 
 
@@ -148,17 +136,13 @@ def _lifted(integers: IntegerSystem) -> list[list[fmpq]] | None:
     if max(integers.degrees) >= 2**40 or count * u * solved > _MOST_DIGITS_HELD:
         return None
     arcs = sparse.csr_array(
-        (integers.weights.astype(np.int64), system.arcs.indices, system.arcs.indptr),
-        system.arcs.shape,
-        copy=True,
+        (integers.weights.astype(np.int64), system.arcs.indices, system.arcs.indptr), system.arcs.shape, copy=True
     )
     M = sparse.diags_array(integers.degrees.astype(np.int64), dtype=np.int64, format="csr") - arcs[:, :u]
     digits = _digits(M, arcs[:, u:] @ (system.codes[:, None] == np.arange(solved)).astype(np.int64), count)
     if digits is None:
         return None
-    columns = [
-        _over_one_denominator(column, count * _DIGIT_BITS, integers.bits) for column in _as_integers(digits)
-    ]
+    columns = [_over_one_denominator(column, count * _DIGIT_BITS, integers.bits) for column in _as_integers(digits)]
     if not all(integers.holds_for(*column, c) for c, column in enumerate(columns)):
         return None
     # Rows sum to 1, which gives the last class.
@@ -176,8 +160,6 @@ def exact_scores(system: System, rationals: Mapping[tuple[int, int], Fraction]) 
     if system.arcs.nnz < u * u // 8 and (lifted := _lifted(integers)):
         return lifted
     if u * u * integers.bits > MOST_EXACT_WORK:
-        raise TooLarge(
-            f"an exact solve would need fractions of about {integers.bits:,} bits at {u:,} vertices"
-        )
+        raise TooLarge(f"an exact solve would need fractions of about {integers.bits:,} bits at {u:,} vertices")
     M, B = integers.dense()
     return [list(column) for column in zip(*M.solve(B).tolist(), strict=True)]

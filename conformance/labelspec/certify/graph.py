@@ -43,6 +43,9 @@ class Graph:
             name = int(name) if canonical else -1
         return int(name) if isinstance(name, int | np.integer) and 0 <= name < len(self.names) else None
 
+    def listed(self, positions: Array) -> str:
+        return listing((repr(self.names[i]) for i in map(int, positions)), len(positions))
+
     def require_order(self, what: str) -> None:
         if not self.ordered:
             raise LabelspecError(
@@ -85,14 +88,8 @@ def from_entries(names: Sequence[Any], rows: Array, columns: Array, values: Any,
         raise LabelspecError(
             f"The weight from {names[rows[lost[0]]]!r} to {names[columns[lost[0]]]!r} is too small for binary64."
         )
-    if (
-        exact
-        and np.isfinite(doubles).all()
-        and (given.dtype == object or np.abs(doubles).max(initial=0) > 2**53)
-    ):
-        for place, value in zip(
-            zip(rows.tolist(), columns.tolist(), strict=True), given.tolist(), strict=True
-        ):
+    if exact and np.isfinite(doubles).all() and (given.dtype == object or np.abs(doubles).max(initial=0) > 2**53):
+        for place, value in zip(zip(rows.tolist(), columns.tolist(), strict=True), given.tolist(), strict=True):
             graph.rationals[place] = graph.rationals.get(place, Fraction(0)) + Fraction(value)
     return graph
 

@@ -22,10 +22,7 @@ class Labels:
 
     def require_order(self, what: str) -> None:
         with suppress(ValueError):
-            if (
-                all(isinstance(name, str) for name in self.classes)
-                and sorted(self.classes, key=float) != self.classes
-            ):
+            if all(isinstance(name, str) for name in self.classes) and sorted(self.classes, key=float) != self.classes:
                 raise LabelspecError(
                     f"The classes sort one way as text and another as numbers, so the columns of {what} are ambiguous.",
                     "Use a .csv file for the scores, or an integer .npy file for the labels.",
@@ -42,9 +39,7 @@ def from_array(values: Any, graph: Graph) -> Labels:
     if given.dtype.kind == "f" and np.isfinite(given).all() and (given == given.round()).all():
         given = given.astype(np.int64)
     if given.dtype.kind not in "iu" or given.min() < UNLABELED:
-        raise LabelspecError(
-            "An array of labels must hold integers from 0 up, with −1 for an unlabeled vertex."
-        )
+        raise LabelspecError("An array of labels must hold integers from 0 up, with −1 for an unlabeled vertex.")
     classes, codes = np.unique(given[given != UNLABELED]), np.full(len(given), UNLABELED, dtype=np.int32)
     codes[given != UNLABELED] = np.searchsorted(classes, given[given != UNLABELED])
     return Labels(classes.tolist(), codes)

@@ -67,9 +67,7 @@ class Multigrid:
 
     def _cycle(self, b: Array, depth: int) -> Array:
         if depth == len(self._levels):
-            return np.asarray(
-                self._last_damping * b if self._inverse is None else np.einsum("ij,j", self._inverse, b)
-            )
+            return np.asarray(self._last_damping * b if self._inverse is None else np.einsum("ij,j", self._inverse, b))
         level = self._levels[depth]
         x = level.damping * b
         x += level.up @ self._cycle(level.down @ (b - level.A @ x), depth + 1)

@@ -20,22 +20,16 @@ def _enclosure(columns: list[list[Any]], number: Callable[[float], Any], method:
         high = float(value)
         low = float(value - number(high))
         rest = abs(value - number(high) - number(low))
-        return (
-            high,
-            low,
-            0.0 if rest == 0 else float(rest.upper() if isinstance(rest, arb) else rest) + LEAST_NORMAL,
-        )
+        return (high, low, 0.0 if rest == 0 else float(rest.upper() if isinstance(rest, arb) else rest) + LEAST_NORMAL)
 
-    high, low, radius = np.moveaxis(
-        np.array([[split(value) for value in column] for column in columns]), 2, 0
-    )
+    high, low, radius = np.moveaxis(np.array([[split(value) for value in column] for column in columns]), 2, 0)
     return Enclosure(high, low, np.nan_to_num(up(radius), nan=np.inf), method)
 
 
 def _in_balls(system: System, bits: int) -> Enclosure | None:
     arcs, u = system.arcs, system.unknowns
     with ctx.workprec(bits):
-        # Rows are divided by their degrees, so the precision needed depends only on how long a walk takes to be absorbed.
+        # Rows are divided by their degrees, so only the time that a walk takes to meet a label sets the precision.
         M, B = arb_mat(u, u), arb_mat(u, system.classes)
         for i in range(u):
             row = slice(arcs.indptr[i], arcs.indptr[i + 1])
@@ -52,18 +46,15 @@ def _in_balls(system: System, bits: int) -> Enclosure | None:
             return None
 
 
-def precise_enclosures(
-    system: System, progress: Callable[[str], None], limits: list[str]
-) -> Iterator[Enclosure]:
+def precise_enclosures(system: System, progress: Callable[[str], None], limits: list[str]) -> Iterator[Enclosure]:
     """Ever tighter. Adds to `limits` what kept it from going further."""
     u, bits = system.unknowns, _LEAST_BITS
     # No walk is absorbed more slowly than one that must take the lightest arc u times in a row.
     enough = _LEAST_BITS + 4 * u * (np.ptp(np.frexp(system.arcs.data)[1]) + u.bit_length())
     while bits <= enough:
-        if u > MOST_UNKNOWNS_IN_HIGH_PRECISION or u**3 * bits > MOST_HIGH_PRECISION_WORK:
-            limits.append(
-                f"{bits}-bit arithmetic takes at most {min(MOST_UNKNOWNS_IN_HIGH_PRECISION, int((MOST_HIGH_PRECISION_WORK / bits) ** (1 / 3))):,} unlabeled vertices"
-            )
+        most = min(MOST_UNKNOWNS_IN_HIGH_PRECISION, int((MOST_HIGH_PRECISION_WORK / bits) ** (1 / 3)))
+        if u > most:
+            limits.append(f"{bits}-bit arithmetic takes at most {most:,} unlabeled vertices")
             break
         progress(f"raising the precision: {bits} bits")
         if enclosure := _in_balls(system, bits):

@@ -34,9 +34,7 @@ class Problem:
             read = from_matrix(graph, exact=exact)
         if path := _path(labels):
             return Problem(read, files.read_label_table(path, read))
-        return Problem(
-            read, from_mapping(labels, read) if isinstance(labels, Mapping) else from_array(labels, read)
-        )
+        return Problem(read, from_mapping(labels, read) if isinstance(labels, Mapping) else from_array(labels, read))
 
     def scores(self, given: Any) -> Array:
         path = _path(given)
@@ -45,6 +43,6 @@ class Problem:
         if scores.shape != wanted:
             raise LabelspecError(
                 f"The scores have the shape {scores.shape}, and need {wanted}.",
-                "They need a row for every vertex, and a column for each class that has a labeled vertex, in sorted order.",
+                "They need a row for each vertex, and a column for each class in use, in sorted order.",
             )
         return scores

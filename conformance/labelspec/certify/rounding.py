@@ -47,6 +47,4 @@ class Enclosure:
         doubt = up(self.radius + abs(self.low))
         below, above = np.nextafter(self.high - doubt, -np.inf), np.nextafter(self.high + doubt, np.inf)
         # No true score is outside [0, 1]. fmax and fmin also replace a NaN.
-        return np.fmax(np.where(doubt == 0, self.high, below), 0), np.fmin(
-            np.where(doubt == 0, self.high, above), 1
-        )
+        return np.fmax(np.where(doubt == 0, self.high, below), 0), np.fmin(np.where(doubt == 0, self.high, above), 1)

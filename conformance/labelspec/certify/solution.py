@@ -45,18 +45,13 @@ def _for_every_vertex(system: System, unlabeled: Array, one: Any) -> Array:
 
 def certified(problem: Problem, tolerance: float, progress: Progress) -> Solution:
     if tolerance < EPS:
-        raise LabelspecError(
-            f"Floats cannot be promised to within {tolerance:g}.", "Ask for exact scores instead."
-        )
+        raise LabelspecError(f"Floats cannot be promised to within {tolerance:g}.", "Ask for exact scores instead.")
     system = system_of(problem.graph, problem.labels, rescaled=True)
     problem.graph.weights = None  # the system has its own copy
     refinement = Refinement(system, progress)
     refinement.tighten(min(tolerance - EPS * 0.75, 1e-3) * 0.99)
     enclosure = refinement.enclosure
-    bounds = (
-        up(radius + abs(low)).max(initial=0)
-        for radius, low in zip(enclosure.radius, enclosure.low, strict=True)
-    )
+    bounds = (up(radius + abs(low)).max(initial=0) for radius, low in zip(enclosure.radius, enclosure.low, strict=True))
     if not (bound := float(max(bounds))) <= tolerance:
         raise LabelspecError(
             f"The scores could not be certified to within {tolerance:g}: {'; '.join(refinement.limits)}."
@@ -76,8 +71,6 @@ def exact(problem: Problem) -> Solution:
         raise LabelspecError(
             f"The graph is too large: {limit}.", "Certified floats need far less; leave out --exact."
         ) from None
-    fractions = [
-        [Fraction(cast(Rational, _Reduced(int(x.p), int(x.q)))) for x in column] for column in columns
-    ]
+    fractions = [[Fraction(cast(Rational, _Reduced(int(x.p), int(x.q)))) for x in column] for column in columns]
     scores = _for_every_vertex(system, np.array(fractions, dtype=object), Fraction(1))
     return Solution(scores, 0.0, problem.graph.names, problem.labels.classes, "exact arithmetic")

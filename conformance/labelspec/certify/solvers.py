@@ -37,9 +37,7 @@ def _dot(a: Array, b: Array) -> float:
     return np.einsum("i,i", a, b)  # type: ignore[no-any-return]  # not BLAS, whose threads would fight ours
 
 
-def _conjugate_gradients(
-    system: System, precondition: Preconditioner, most: int, r: Array, left: float
-) -> Array:
+def _conjugate_gradients(system: System, precondition: Preconditioner, most: int, r: Array, left: float) -> Array:
     """The flexible kind, which bears a preconditioner in single precision, stopped by the certificate's own norm."""
     x, direction = np.zeros_like(r), precondition(r)
     for _ in range(most):
@@ -74,9 +72,7 @@ def _multigrid(system: System, *, aggregates: bool) -> Solve:
 
     single = aggregates and system.degrees.min() > 1e-12
     M = system.block(np.float32 if single else np.float64)
-    return _krylov(
-        system, Multigrid(M, by_aggregates if aggregates else by_strength), 80 if aggregates else 200
-    )
+    return _krylov(system, Multigrid(M, by_aggregates if aggregates else by_strength), 80 if aggregates else 200)
 
 
 def _dense(system: System) -> Solve:
@@ -108,9 +104,7 @@ def solvers(system: System) -> Iterator[Solver]:
         yield direct
         return
     if not narrow:
-        yield Solver(
-            "Jacobi-preconditioned Krylov", lambda: _krylov(system, lambda r: r / system.degrees, 250), True
-        )
+        yield Solver("Jacobi-preconditioned Krylov", lambda: _krylov(system, lambda r: r / system.degrees, 250), True)
     if system.symmetric:
         yield Solver("aggregation multigrid", partial(_multigrid, system, aggregates=True), True)
     yield Solver("classical multigrid", partial(_multigrid, system, aggregates=False), True)

@@ -11,7 +11,6 @@ from labelspec.certify.graph import Array, Graph, Sparse, listing
 from labelspec.certify.labels import UNLABELED, Labels
 from labelspec.certify.limits import MOST_ENTRIES
 from labelspec.errors import LabelspecError
-from labelspec.text import counted
 
 
 def row_of_each_entry(matrix: Sparse) -> Array:
@@ -44,7 +43,7 @@ def _require_anchored(graph: Graph, arcs_into: Sparse, labeled: Array) -> None:
     reached[csgraph.breadth_first_order(extended, n, return_predecessors=False)] = True
     if (lost := np.flatnonzero(~reached)).size:
         raise LabelspecError(
-            f"No labeled vertex can be reached from {listing((repr(graph.names[i]) for i in map(int, lost)), lost.size)}.",
+            f"No labeled vertex can be reached from {graph.listed(lost)}.",
             "Scores there are not determined. Label a vertex in each such part of the graph, or remove the part.",
         )
 
@@ -73,9 +72,7 @@ class System:
 
     def block(self, dtype: type = np.float64) -> Sparse:
         """M = D − W on the unlabeled vertices, with rounded degrees. The proof does not use it."""
-        arcs = sparse.csr_array(
-            (self.arcs.data.astype(dtype), self.arcs.indices, self.arcs.indptr), self.arcs.shape
-        )
+        arcs = sparse.csr_array((self.arcs.data.astype(dtype), self.arcs.indices, self.arcs.indptr), self.arcs.shape)
         return sparse.diags_array(self.degrees.astype(dtype), format="csr") - arcs[:, : self.unknowns]
 
 
@@ -85,9 +82,7 @@ def system_of(graph: Graph, labels: Labels, *, rescaled: bool) -> System:
     if not labels.classes:
         raise LabelspecError("No vertex is labeled.")
     if n * len(labels.classes) > MOST_ENTRIES:
-        raise LabelspecError(
-            f"{n:,} vertices with {counted(len(labels.classes), 'class label')} are past the limit of {MOST_ENTRIES:,} scores."
-        )
+        raise LabelspecError(f"{n:,} × {len(labels.classes):,} scores are past the limit of {MOST_ENTRIES:,}.")
     W = _checked_weights(graph)
     transposed, labeled = sparse.csr_array(W.T), np.flatnonzero(is_labeled)
     symmetric = all(

@@ -78,13 +78,8 @@ class _Comparison:
     def pieces(self, enclosure: Enclosure, c: int) -> Iterator[tuple[slice, Enclosure]]:
         """One class's truth, some vertices at a time, which keeps temporaries small. The labeled ones come last."""
         u, given = self.system.unknowns, self.system.boundary(c)
-        for part in (
-            slice(first, min(u, first + _VERTICES_AT_A_TIME)) for first in range(0, u, _VERTICES_AT_A_TIME)
-        ):
-            yield (
-                part,
-                Enclosure(enclosure.high[c, part], enclosure.low[c, part], enclosure.radius[c, part], ""),
-            )
+        for part in (slice(first, min(u, first + _VERTICES_AT_A_TIME)) for first in range(0, u, _VERTICES_AT_A_TIME)):
+            yield (part, Enclosure(enclosure.high[c, part], enclosure.low[c, part], enclosure.radius[c, part], ""))
         yield slice(u, u + len(given)), Enclosure(given, 0 * given, 0 * given, "")
 
     def truth_at(self, enclosure: Enclosure, c: int, i: int) -> tuple[float, float]:
@@ -131,12 +126,8 @@ class _Comparison:
         slack = np.nextafter(tolerance, np.inf) + 2 * EPS * (tolerance > 0)
         least = 1.0 if classes == 1 else 0.0
         in_range = bool((scores >= least - slack).all() and (scores <= 1 + slack).all())
-        sums_to_one = (
-            abs(scores.sum(axis=0) - 1) <= classes * (tolerance + 4 * EPS * (1 + classes * tolerance))
-        ).all()
-        return Properties(
-            True, self.system.symmetric or None, in_range, bool(sums_to_one and (scores >= -slack).all())
-        )
+        sums_to_one = (abs(scores.sum(axis=0) - 1) <= classes * (tolerance + 4 * EPS * (1 + classes * tolerance))).all()
+        return Properties(True, self.system.symmetric or None, in_range, bool(sums_to_one and (scores >= -slack).all()))
 
 
 def _is_settled(low: float, high: float, tolerance: float) -> bool:
@@ -179,10 +170,8 @@ def _conclusion(
     if low == math.inf:
         return "fail", "Proved wrong: some scores are not finite."
     if low > tolerance:
-        return (
-            "fail",
-            f"Proved wrong: the largest error is {'about' if _is_settled(low, high, tolerance) else 'at least'} {low:.3g}, above the tolerance of {tolerance:g}.",
-        )
+        size = f"{'about' if _is_settled(low, high, tolerance) else 'at least'} {low:.3g}"
+        return "fail", f"Proved wrong: the largest error is {size}, above the tolerance of {tolerance:g}."
     return (
         "error",
         f"Could not be decided: {'; '.join(limits) or 'the error is too close to the tolerance for binary64 to tell'}.",
@@ -195,9 +184,7 @@ def verification(problem: Problem, scores: Array, tolerance: float, progress: Pr
     comparison = _Comparison(system, scores)
     del scores
     # If the scores are right, they are the answer already, and need only their certificate.
-    refinement = Refinement(
-        system, progress, np.nan_to_num(comparison.scores[:, : system.unknowns]).clip(0, 1)
-    )
+    refinement = Refinement(system, progress, np.nan_to_num(comparison.scores[:, : system.unknowns]).clip(0, 1))
     target = min(max(tolerance / 2, 1e-12), 1e-3 if system.unknowns > 10_000 else 1e-12)
     while True:
         reached = refinement.tighten(target)

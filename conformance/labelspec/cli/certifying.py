@@ -25,9 +25,7 @@ LabelsFile = Annotated[
 Directed = Annotated[
     bool, typer.Option("--directed", help="Read each row of an edge list as an arc from source to target.")
 ]
-Tolerance = Annotated[
-    float, typer.Option(metavar="NUMBER", help="The largest absolute error allowed in a score.")
-]
+Tolerance = Annotated[float, typer.Option(metavar="NUMBER", help="The largest absolute error allowed in a score.")]
 
 
 def _rounded(value: float, rounding: str, digits: int = 4) -> str:
@@ -66,9 +64,7 @@ def solve(
         result = solution.exact(problem) if exact else solution.certified(problem, tolerance, status)
         files.write_scores(out, result.vertices, result.classes, result.scores)
     proof = (
-        f"each proved within {_rounded(result.bound, ROUND_CEILING, 2)} of the truth"
-        if result.bound
-        else "all exact"
+        f"each proved within {_rounded(result.bound, ROUND_CEILING, 2)} of the truth" if result.bound else "all exact"
     )
     print(
         printable(
@@ -78,11 +74,11 @@ def solve(
 
 
 def _lines(result: "Verification") -> Iterator[str]:
-    yield f"{result.vertices:,} vertices, {result.unlabeled:,} unlabeled, {counted(len(result.classes), 'score column')}"
+    yield f"{result.vertices:,} vertices, {result.unlabeled:,} unlabeled, {counted(len(result.classes), 'column')}"
     yield f"Largest error: in {_interval(result.error)}, by {result.method}"
-    if result.labels:
-        counts = result.labels
-        yield f"Labels: {counts.right:,} certainly right, {counts.wrong:,} certainly wrong, {counts.too_close:,} too close to call"
+    if counts := result.labels:
+        certain = f"{counts.right:,} certainly right, {counts.wrong:,} certainly wrong"
+        yield f"Labels: {certain}, {counts.too_close:,} too close to call"
     if held := result.properties:
         yield "The block of unlabeled vertices is " + (
             "positive definite." if held.positive_definite else "nonsingular; W is not symmetric."
@@ -116,9 +112,7 @@ def verify(
     try:
         with status_line() as status:
             status("reading")
-            result = api.verify(
-                graph, labels, scores, tolerance=tolerance, directed=directed, progress=status
-            )
+            result = api.verify(graph, labels, scores, tolerance=tolerance, directed=directed, progress=status)
     except LabelspecError as problem:
         result.summary = problem.message
         raise
@@ -126,7 +120,5 @@ def verify(
         if json:
             write_atomically(json, as_json(result))
     print(*map(printable, _lines(result)), sep="\n")
-    typer.secho(
-        printable(result.summary), fg={"pass": "green", "fail": "red", "error": "yellow"}[result.verdict]
-    )
+    typer.secho(printable(result.summary), fg={"pass": "green", "fail": "red", "error": "yellow"}[result.verdict])
     raise typer.Exit(result.exit_status)

@@ -23,17 +23,12 @@ def check(
     context: typer.Context,
     target: TargetName = None,
     settings: Settings = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="OP", help="Judge just this op. Repeatable.")
-    ] = None,
+    only: Annotated[list[str] | None, typer.Option(metavar="OP", help="Judge just this op. Repeatable.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Picks the generated cases.")] = 0,
     cases: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Generated cases for each op.  [default: 600 to 3,000, by op]"),
+        int | None, typer.Option(metavar="N", help="Generated cases for each op.  [default: 600 to 3,000, by op]")
     ] = None,
-    frozen: Annotated[
-        bool, typer.Option("--frozen", help="Frozen vectors only: the same on every machine.")
-    ] = False,
+    frozen: Annotated[bool, typer.Option("--frozen", help="Frozen vectors only: the same on every machine.")] = False,
     generated: Annotated[bool, typer.Option("--generated", help="Generated cases only.")] = False,
     timeout: Timeout = DEFAULT_TIMEOUT,
     startup_timeout: StartupTimeout = DEFAULT_STARTUP_TIMEOUT,
@@ -76,9 +71,7 @@ def check(
 
 def replay(
     context: typer.Context,
-    case: Annotated[
-        Path, typer.Argument(metavar="CASE.json", help="A saved case, or any object with op and input.")
-    ],
+    case: Annotated[Path, typer.Argument(metavar="CASE.json", help="A saved case, or any object with op and input.")],
     target: TargetName = None,
     settings: Settings = None,
     timeout: Timeout = DEFAULT_TIMEOUT,

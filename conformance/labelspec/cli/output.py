@@ -20,12 +20,8 @@ if TYPE_CHECKING:
     from labelspec.report.record import Report
 
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the report as JSON.")]
-JunitFile = Annotated[
-    Path | None, typer.Option("--junit", metavar="FILE", help="Write the report as JUnit XML.")
-]
-HtmlFile = Annotated[
-    Path | None, typer.Option("--html", metavar="FILE", help="Write one self-contained page.")
-]
+JunitFile = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write the report as JUnit XML.")]
+HtmlFile = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write one self-contained page.")]
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -101,9 +97,7 @@ class ReportFiles:
         except (LabelspecError, KeyboardInterrupt) as problem:
             from labelspec.report.verdict import failed_to_start
 
-            cause = (
-                problem if isinstance(problem, LabelspecError) else LabelspecError("The run was interrupted.")
-            )
+            cause = problem if isinstance(problem, LabelspecError) else LabelspecError("The run was interrupted.")
             self.write(failed_to_start(target, cause))
             raise cause from None
 

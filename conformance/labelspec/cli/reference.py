@@ -20,13 +20,9 @@ Arithmetic = Annotated[
 def vectors(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="Gets one OP.jsonl for each op.")],
     arithmetic: Arithmetic = "exact",
-    seed: Annotated[
-        int, typer.Option(metavar="N", help="The same seed and versions give the same bytes.")
-    ] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed and versions give the same bytes.")] = 0,
     cases: Annotated[int, typer.Option(metavar="N", min=1, help="Vectors for each op.")] = 200,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="OP", help="Write just this op. Repeatable.")
-    ] = None,
+    only: Annotated[list[str] | None, typer.Option(metavar="OP", help="Write just this op. Repeatable.")] = None,
 ) -> None:
     """Write test vectors."""
     from labelspec.ops import reference_op

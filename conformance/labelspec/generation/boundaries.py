@@ -50,9 +50,7 @@ def real_values(dice: Dice, count: int, reach: Reach, *, most_columns: int) -> M
         return one_hot(dice, count, min(most_columns, class_count(dice)))
     columns: Matrix = []
     for _ in range(1 if dice.chance(0.35) else min(most_columns, class_count(dice))):
-        columns.append(
-            _again(dice, reach, columns) if columns and dice.chance(0.15) else _column(dice, count, reach)
-        )
+        columns.append(_again(dice, reach, columns) if columns and dice.chance(0.15) else _column(dice, count, reach))
     Y = [list(row) for row in zip(*columns, strict=True)]
     if dice.chance(0.08):
         Y[dice.below(count)] = [ZERO] * len(columns)

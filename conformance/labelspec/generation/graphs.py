@@ -49,9 +49,7 @@ def connected_edges(dice: Dice, n: int) -> list[Edge]:
 
 
 def _anchors(dice: Dice, n: int) -> list[int]:
-    kind = dice.weighted(
-        {"ends": 4, "one": 2, "one end": 1, "few": 4, "first": 2, "most": 1 if n <= 8 else 4}
-    )
+    kind = dice.weighted({"ends": 4, "one": 2, "one end": 1, "few": 4, "first": 2, "most": 1 if n <= 8 else 4})
     if n <= 2 or kind == "one":
         return [dice.below(n)]
     if kind == "first":
@@ -72,9 +70,7 @@ def _component(dice: Dice, n: int) -> tuple[list[Edge], list[int]]:
         return connected_edges(dice, n), _anchors(dice, n)
     hubs = dice.between(1, 2)
     edges = [(hub, leaf) for hub in range(hubs) for leaf in range(hub + 1, n)]
-    return edges, list(range(hubs, n)) if extreme == "labeled fan" else dice.pick(
-        ([n - 2, n - 1], list(range(hubs)))
-    )
+    return edges, list(range(hubs, n)) if extreme == "labeled fan" else dice.pick(([n - 2, n - 1], list(range(hubs))))
 
 
 def _part_sizes(dice: Dice, n: int, parts: int) -> list[int]:

@@ -53,9 +53,7 @@ class Reach:
         if not self.format.exact:
             return self
         budget = 2400 // max(n - 1, 1) if n <= 8 else 360 // n
-        return replace(
-            self, contrast=min(self.contrast, budget), fine=budget // 2, digits=max(2, min(70, budget // 4))
-        )
+        return replace(self, contrast=min(self.contrast, budget), fine=budget // 2, digits=max(2, min(70, budget // 4)))
 
 
 def exponent(dice: Dice, most: int) -> int:
@@ -85,9 +83,7 @@ def word(dice: Dice, form: Format, widest: int = 64) -> Callable[[], int]:
     """Integers that just fit a machine word, so that their sums and products do not."""
     widest = widest if form.exact else min(form.precision, form.reach - 4)
     edge = 2 ** dice.pick([bits for bits in _WORD_BITS if bits <= widest])
-    return (
-        (lambda: edge - dice.between(1, 3)) if dice.chance(0.3) else lambda: edge - 1 - dice.below(edge // 4)
-    )
+    return (lambda: edge - dice.between(1, 3)) if dice.chance(0.3) else lambda: edge - 1 - dice.below(edge // 4)
 
 
 def _theme(dice: Dice, reach: Reach, n: int) -> Sampler:
@@ -97,10 +93,7 @@ def _theme(dice: Dice, reach: Reach, n: int) -> Sampler:
         unit = dice.pick((1, 1, 2))
         return lambda: fmpq(dice.pick(few), unit)
     if kind == "all but one":
-        odd, share = (
-            1 + (hair(dice, reach) if dice.chance(0.5) else ONE),
-            dice.pick((0, 0, 1 / n, 1 / n, 0.3)),
-        )
+        odd, share = (1 + (hair(dice, reach) if dice.chance(0.5) else ONE), dice.pick((0, 0, 1 / n, 1 / n, 0.3)))
         return lambda: odd if dice.chance(share) else ONE
     if kind == "decimal":
         unit = dice.pick((10, 10, 100))
@@ -147,11 +140,7 @@ def positive(dice: Dice, reach: Reach) -> Sampler:
 
 
 def signed(dice: Dice, reach: Reach) -> Sampler:
-    magnitude, zeros, negatives = (
-        positive(dice, reach),
-        dice.pick((0, 0, 0.2, 0.5)),
-        dice.pick((0, 0, 0.5, 0.5, 1)),
-    )
+    magnitude, zeros, negatives = (positive(dice, reach), dice.pick((0, 0, 0.2, 0.5)), dice.pick((0, 0, 0.5, 0.5, 1)))
     return lambda: ZERO if dice.chance(zeros) else -magnitude() if dice.chance(negatives) else magnitude()
 
 

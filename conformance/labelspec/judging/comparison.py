@@ -21,15 +21,9 @@ def differences(
     observed: Matrix, expected: Matrix, vertices: Iterable[int], slack: Vector, show: Callable[[fmpq], str]
 ) -> Iterator[str]:
     for vertex in vertices:
-        for c, (got, wanted, allowed) in enumerate(
-            zip(observed[vertex], expected[vertex], slack, strict=False)
-        ):
+        for c, (got, wanted, allowed) in enumerate(zip(observed[vertex], expected[vertex], slack, strict=False)):
             if got != wanted and abs(got - wanted) > allowed:
-                room = (
-                    f", off by {roughly(abs(got - wanted))} where {roughly(allowed)} is allowed"
-                    if allowed
-                    else ""
-                )
+                room = f", off by {roughly(abs(got - wanted))} where {roughly(allowed)} is allowed" if allowed else ""
                 yield f"vertex {vertex} has {show(got)} in column {c}, not {show(wanted)}{room}"
 
 
@@ -57,11 +51,7 @@ def precision_hint(observed: Matrix, expected: Matrix, form: Format) -> str | No
 def _steps_taken(scores: Scores) -> int | None:
     """How many averaging steps from a usual start give these scores, with rows rescaled or not."""
     W, f, Y = (np.array(table, dtype=float) for table in (scores.W, scores.f, scores.Y))
-    P, observed, size = (
-        W[scores.free] / W[scores.free].sum(axis=1, keepdims=True),
-        f[scores.free],
-        abs(Y).max(),
-    )
+    P, observed, size = (W[scores.free] / W[scores.free].sum(axis=1, keepdims=True), f[scores.free], abs(Y).max())
     for start, rescaled in product((0, Y.mean(axis=0), 1 / Y.shape[1]), (False, True)):
         f[scores.free] = start
         for step in range(1, _MOST_STEPS + 1):

@@ -35,9 +35,7 @@ class Findings:
     def violations(self, level: str = "must") -> list[Violation]:
         """The most specific first."""
         clauses = sorted(self.broken, key=RANK.__getitem__)
-        return [
-            Violation(clause, self.broken[clause]) for clause in clauses if CLAUSES[clause].level == level
-        ]
+        return [Violation(clause, self.broken[clause]) for clause in clauses if CLAUSES[clause].level == level]
 
 
 class Misshapen(ValueError):

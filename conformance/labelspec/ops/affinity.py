@@ -56,9 +56,7 @@ def _smaller_sets(given: AffinityInput) -> Iterator[AffinityInput]:
         yield replace(given, points=[[point[c] for c in keep] for point in given.points])
     yield replace(given, points=_moved_to_origin(given.points))
     for factor in (TWO**shift for shift in (16, -16, 4, -4, 1, -1)):
-        yield replace(
-            given, points=palette.times(given.points, factor), gamma=given.gamma and given.gamma / factor**2
-        )
+        yield replace(given, points=palette.times(given.points, factor), gamma=given.gamma and given.gamma / factor**2)
 
 
 class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
@@ -83,9 +81,7 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
         elif dice.chance(0.35):
             if kernel == "knn" and not self.format.exact:
                 # Near ties, at the finest that squared distances can still hold.
-                stretch = 2 ** max(
-                    0, (self.format.precision - 8 - (dimensions * spread**2).bit_length()) // 2
-                )
+                stretch = 2 ** max(0, (self.format.precision - 8 - (dimensions * spread**2).bit_length()) // 2)
                 points = [[x * stretch + dice.between(-1, 1) for x in point] for point in points]
             else:
                 fine = palette.level(dice, reach) if dice.chance(0.5) else palette.delicate(dice, reach)
@@ -128,11 +124,7 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
         if rbf:
             return [Draft(AffinityInput(points, "rbf", gamma=self.format.rounded(gamma)))]
         return [
-            Draft(
-                AffinityInput(
-                    points, "knn", k=min(n, dice.pick((1, 2, 3, dice.between(1, n), dice.between(1, n))))
-                )
-            )
+            Draft(AffinityInput(points, "knn", k=min(n, dice.pick((1, 2, 3, dice.between(1, n), dice.between(1, n))))))
         ]
 
     def validate(self, given: AffinityInput) -> None:
@@ -168,22 +160,17 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
             for clause, on_diagonal in (("affinity.unit-diagonal", True), ("affinity.rbf", False)):
                 places = ((i, j) for i, j in wrong if (i == j) == on_diagonal)
                 findings.check(
-                    clause,
-                    (f"W[{i}][{j}] is {self.show(W[i][j])}, not {self.show(truth[i][j])}" for i, j in places),
+                    clause, (f"W[{i}][{j}] is {self.show(W[i][j])}, not {self.show(truth[i][j])}" for i, j in places)
                 )
             return
-        uneven = (
-            i for i, row in enumerate(W) if row.count(ONE) != given.k or row.count(ZERO) != n - row.count(ONE)
-        )
+        uneven = (i for i, row in enumerate(W) if row.count(ONE) != given.k or row.count(ZERO) != n - row.count(ONE))
         findings.check("affinity.degree", (f"row {i} is not {given.k} ones among zeros" for i in uneven))
         findings.check("affinity.nearest", self._passed_over(W, truth))
 
     def _passed_over(self, W: Matrix, distances: Matrix) -> Iterator[str]:
         for i, (row, distance) in enumerate(zip(W, distances, strict=True)):
             taken = max((j for j, weight in enumerate(row) if weight), key=distance.__getitem__, default=None)
-            left = min(
-                (j for j, weight in enumerate(row) if not weight), key=distance.__getitem__, default=None
-            )
+            left = min((j for j, weight in enumerate(row) if not weight), key=distance.__getitem__, default=None)
             if taken is not None and left is not None and distance[left] < distance[taken]:
                 yield (
                     f"row {i} takes point {taken}, at squared distance {self.show(distance[taken])}, "
@@ -191,11 +178,7 @@ class Affinity(Op[AffinityInput, AffinityOutput, AffinityClaims, Matrix]):
                 )
 
     def likely_cause(
-        self,
-        given: AffinityInput,
-        truth: Matrix,
-        output: AffinityOutput,
-        ask: Ask[AffinityInput, AffinityOutput],
+        self, given: AffinityInput, truth: Matrix, output: AffinityOutput, ask: Ask[AffinityInput, AffinityOutput]
     ) -> str | None:
         centred = replace(given, points=_moved_to_origin(given.points))
         if centred != given and (moved := ask(centred)):

@@ -29,9 +29,7 @@ B = TypeVar("B", bound=Boundary)
 def on_vertices(given: B, order: Sequence[int]) -> B:
     rows = dict(zip(given.labeled, given.Y, strict=True))
     labeled = [new for new, old in enumerate(order) if old in rows]
-    return replace(
-        given, W=renumbered(given.W, list(order)), labeled=labeled, Y=[rows[order[i]] for i in labeled]
-    )
+    return replace(given, W=renumbered(given.W, list(order)), labeled=labeled, Y=[rows[order[i]] for i in labeled])
 
 
 def on_columns(table: Matrix, keep: Sequence[int]) -> Matrix:
@@ -92,12 +90,8 @@ def boundary_variations(dice: Dice, given: B) -> Iterator[B]:
     elif kind == "weights":
         yield replace(given, W=renumbered(given.W, dice.shuffled(range(n))))
     elif kind == "degrees":
-        yield replace(
-            given, W=_rewired(dice, given.W, unlabeled_vertices(n, given.labeled), given.labeled[0])
-        )
-    yield replace(
-        given, Y=[*given.Y[1:], given.Y[0]] if len(given.Y) > 1 else palette.times(given.Y, fmpq(2))
-    )
+        yield replace(given, W=_rewired(dice, given.W, unlabeled_vertices(n, given.labeled), given.labeled[0]))
+    yield replace(given, Y=[*given.Y[1:], given.Y[0]] if len(given.Y) > 1 else palette.times(given.Y, fmpq(2)))
 
 
 def _fewer_vertices(given: B) -> Iterator[B]:
@@ -124,13 +118,7 @@ def _fewer_labels(given: B) -> Iterator[B]:
 
 
 def boundary_moves() -> list[Move[B]]:
-    return [
-        _fewer_columns,
-        _fewer_vertices,
-        _fewer_labels,
-        simpler_table("W", mirrored=True),
-        simpler_table("Y"),
-    ]
+    return [_fewer_columns, _fewer_vertices, _fewer_labels, simpler_table("W", mirrored=True), simpler_table("Y")]
 
 
 def graph_picture(name: str, W: Matrix, notes: dict[int, str], show: Callable[[fmpq], str]) -> Picture:

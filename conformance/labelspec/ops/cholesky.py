@@ -48,9 +48,7 @@ def _squares(R: Factor) -> Matrix:
 
 def _definite_matrix(dice: Dice, n: int, reach: Reach) -> Matrix:
     small = n <= 8
-    kind = dice.weighted(
-        {"dominant": 4, "product": 4, "laplacian": 3, "diagonal": 0.3, "hilbert": 0.3 * small}
-    )
+    kind = dice.weighted({"dominant": 4, "product": 4, "laplacian": 3, "diagonal": 0.3, "hilbert": 0.3 * small})
     if kind == "hilbert" and (reach.format.exact or n <= reach.digits // 8):
         shift = dice.between(1, 5)
         return [[fmpq(1, i + j + shift) for j in range(n)] for i in range(n)]
@@ -73,10 +71,7 @@ def _definite_matrix(dice: Dice, n: int, reach: Reach) -> Matrix:
         return (L * D * L.transpose()).tolist()
     M = [[table[i][j] + table[j][i] for j in range(n)] for i in range(n)]
     # From nearly singular to nearly diagonal.
-    margins = (
-        1 / palette.power(dice, reach.contrast),
-        palette.power(dice, min(reach.fine + 8, reach.scale - 6)),
-    )
+    margins = (1 / palette.power(dice, reach.contrast), palette.power(dice, min(reach.fine + 8, reach.scale - 6)))
     margin = dice.pick(margins) if dice.chance(0.35) else ONE
     for i in range(n):
         M[i][i] = sum(map(abs, M[i]), ZERO) + size() * margin
@@ -97,9 +92,7 @@ def _relative(dice: Dice, M: Matrix) -> Draft[CholeskyInput, CholeskyOutput]:
     D = [fmpq(dice.between(1, 9), dice.between(1, 4)) for _ in M]
 
     def holds(first: CholeskyOutput, second: CholeskyOutput) -> bool:
-        return [[d * d * x for x in row] for d, row in zip(D, _squares(first.R), strict=True)] == _squares(
-            second.R
-        )
+        return [[d * d * x for x in row] for d, row in zip(D, _squares(first.R), strict=True)] == _squares(second.R)
 
     return Draft(CholeskyInput(_scaled(M, D)), Relation("relation.diagonal-scaling", holds))
 
@@ -108,9 +101,7 @@ def _smaller_matrices(given: CholeskyInput) -> Iterator[CholeskyInput]:
     M = given.M
     yield from (CholeskyInput(renumbered(M, keep)) for keep in subsets(len(M)))
     if len(M) > 1:
-        yield CholeskyInput(
-            [[x - row[0] * M[0][j] / M[0][0] for j, x in enumerate(row)][1:] for row in M[1:]]
-        )
+        yield CholeskyInput([[x - row[0] * M[0][j] / M[0][0] for j, x in enumerate(row)][1:] for row in M[1:]])
 
 
 class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
@@ -144,9 +135,7 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
             return  # a dominant diagonal settles it at far less cost
         # Sylvester's criterion. Without row swaps, the fraction-free LU has the leading minors on its diagonal.
         swaps, _, _, upper = fmpq_mat(given.M).numer_denom()[0].fflu()
-        require(
-            swaps.is_one() and all(upper[i, i] > 0 for i in range(len(given.M))), "M is not positive definite"
-        )
+        require(swaps.is_one() and all(upper[i, i] > 0 for i in range(len(given.M))), "M is not positive definite")
 
     def answer(self, given: CholeskyInput) -> CholeskyOutput:
         return CholeskyOutput(_factor(given.M, EXACT if self.format.exact else BINARY64))
@@ -175,9 +164,7 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
         n, R = len(given.M), output.R
         require_shape(R, "R", n, n)
         squares = _squares(R)
-        above = (
-            f"R[{i}][{j}] is {self.show(R[i][j])}" for i in range(n) for j in range(i + 1, n) if squares[i][j]
-        )
+        above = (f"R[{i}][{j}] is {self.show(R[i][j])}" for i in range(n) for j in range(i + 1, n) if squares[i][j])
         lower = findings.check("cholesky.triangular", above)
         signs = (f"R[{i}][{i}] is {self.show(R[i][i])}" for i in range(n) if squares[i][i] <= 0)
         positive = findings.check("property.positive-diagonal", signs)
@@ -201,9 +188,7 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
         for j, i in combinations_with_replacement(range(n), 2):
             D[j, j] = squares[j][j]
             if squares[i][j]:
-                ratio = Surd(
-                    ONE if squares[i][j] > 0 else -ONE, abs(squares[i][j]) / squares[j][j]
-                ).simplified()
+                ratio = Surd(ONE if squares[i][j] > 0 else -ONE, abs(squares[i][j]) / squares[j][j]).simplified()
                 if isinstance(ratio, Surd):
                     yield f"R[{i}][{j}]·R[{j}][{j}] is irrational, so R Rᵀ cannot be M"
                     return
@@ -227,11 +212,7 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, LiteralClaim, Factor]):
                 )
 
     def likely_cause(
-        self,
-        given: CholeskyInput,
-        truth: Factor,
-        output: CholeskyOutput,
-        ask: Ask[CholeskyInput, CholeskyOutput],
+        self, given: CholeskyInput, truth: Factor, output: CholeskyOutput, ask: Ask[CholeskyInput, CholeskyOutput]
     ) -> str | None:
         observed, right = _squares(output.R), _squares(truth)
         if list(map(list, zip(*observed, strict=True))) != observed and not any(observed[-1][:-1]):

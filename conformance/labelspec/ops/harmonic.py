@@ -56,12 +56,7 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
     name = "harmonic"
     input_type, output_type, claims_type = HarmonicInput, HarmonicOutput, HarmonicClaims
     default_cases = 2000
-    profiles = (
-        {},
-        {"boundary": "one-hot"},
-        {"boundary": "one-hot", "output": "labels"},
-        {"unanchored": True},
-    )
+    profiles = ({}, {"boundary": "one-hot"}, {"boundary": "one-hot", "output": "labels"}, {"unanchored": True})
 
     def construct(self, dice: Dice, size: Size) -> list[Draft[HarmonicInput, HarmonicOutput]]:
         n = dice.pick(size.value)
@@ -144,13 +139,9 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
         if not self.format.exact:
             rounding = self.format.rounding(len(given.W))
             echo = [bound + rounding * max(abs(row[c]) for row in given.Y) for c, bound in enumerate(echo)]
-        findings.check(
-            "harmonic.boundary", differences(output.scores, truth.scores, given.labeled, echo, self.show)
-        )
+        findings.check("harmonic.boundary", differences(output.scores, truth.scores, given.labeled, echo, self.show))
         self._scores(given, truth, output.scores).check_harmonic(findings)
-        findings.check(
-            "property.unique", differences(output.scores, truth.scores, truth.free, truth.slack, self.show)
-        )
+        findings.check("property.unique", differences(output.scores, truth.scores, truth.free, truth.slack, self.show))
         if truth.loose:
             findings.check("harmonic.unanchored", self._not_constant(output.scores, truth))
 
@@ -182,11 +173,7 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
                 )
 
     def likely_cause(
-        self,
-        given: HarmonicInput,
-        truth: Truth,
-        output: HarmonicOutput,
-        ask: Ask[HarmonicInput, HarmonicOutput],
+        self, given: HarmonicInput, truth: Truth, output: HarmonicOutput, ask: Ask[HarmonicInput, HarmonicOutput]
     ) -> str | None:
         if self.claims.output == "labels" or output.scores is None or truth.loose:
             return None

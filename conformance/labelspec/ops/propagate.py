@@ -120,9 +120,7 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
         if steps is not None and steps < 8 and n <= 8 and not self.format.exact:
             reach = reach.unconditioned()
         reach = reach.for_system(n * growth if steps is None or n * growth > 8 else min(8, 2 * n * growth))
-        W, labeled = labeled_graph(
-            dice, n, reach, least_labeled=n if dice.chance(0.02) else 1 + dice.chance(0.7)
-        )
+        W, labeled = labeled_graph(dice, n, reach, least_labeled=n if dice.chance(0.02) else 1 + dice.chance(0.7))
         direction = dice.weighted({"none": 7, "any": 10, "circulating": 2, "acyclic": 1.5})
         if direction == "circulating":
             _circulate(dice, W)
@@ -133,17 +131,12 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
         if dice.chance(0.1) and n <= 8:
             # Already a transition matrix, or a hair from one.
             off = dice.pick((0, 1)) * palette.hair(dice, reach)
-            W = [
-                [w * (1 + off * (i % 2 * 2 - 1)) for w in propagation.rescaled(row)]
-                for i, row in enumerate(W)
-            ]
+            W = [[w * (1 + off * (i % 2 * 2 - 1)) for w in propagation.rescaled(row)] for i, row in enumerate(W)]
         W = palette.rounded(W, self.format)
         classes = min(boundaries.class_count(dice), max(3, boundaries.most_columns(n)))
         rows = dict(zip(labeled, boundaries.one_hot(dice, len(labeled), classes), strict=True))
         labels = [rows[i].index(ONE) if i in rows else UNLABELED for i in range(len(W))]
-        return [
-            Draft(PropagateInput(W, labels, classes, steps and min(steps, self._affordable_steps(W, labels))))
-        ]
+        return [Draft(PropagateInput(W, labels, classes, steps and min(steps, self._affordable_steps(W, labels))))]
 
     def variations(self, dice: Dice, given: PropagateInput) -> Iterator[PropagateInput]:
         if dice.chance(0.5) and given.steps in (None, 1, 2, 3):
@@ -168,9 +161,7 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
         P = propagation.transition(given.W, self.claims.normalization)
         if given.steps is None:
             return PropagateOutput(propagation.limit(P, given.labels, given.classes))
-        return PropagateOutput(
-            propagation.iterate(P, given.labels, given.classes, given.steps, self.claims.start)
-        )
+        return PropagateOutput(propagation.iterate(P, given.labels, given.classes, given.steps, self.claims.start))
 
     def truth(self, given: PropagateInput) -> Truth:
         if self.claims.steps == ("finite" if given.steps is None else "limit"):
@@ -197,28 +188,16 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
         scores = self._scores(given, truth, output)
         labeled = [i for i, label in enumerate(given.labels) if label != UNLABELED]
         echo = [bound + self.format.rounding(len(given.W)) for bound in truth.slack]
-        findings.check(
-            "harmonic.boundary", differences(output.scores, truth.scores, labeled, echo, self.show)
-        )
+        findings.check("harmonic.boundary", differences(output.scores, truth.scores, labeled, echo, self.show))
         if given.steps is None:
             scores.check_harmonic(findings, symmetric=False)
         else:
             findings.check("property.simplex", scores.off_simplex(zero_rows=self.claims.start == "zero"))
-        clause = (
-            "propagate.limit"
-            if given.steps is None
-            else "propagate.step"
-            if given.steps
-            else "propagate.start"
-        )
+        clause = "propagate.limit" if given.steps is None else "propagate.step" if given.steps else "propagate.start"
         findings.check(clause, differences(output.scores, truth.scores, scores.free, truth.slack, self.show))
 
     def likely_cause(
-        self,
-        given: PropagateInput,
-        truth: Truth,
-        output: PropagateOutput,
-        ask: Ask[PropagateInput, PropagateOutput],
+        self, given: PropagateInput, truth: Truth, output: PropagateOutput, ask: Ask[PropagateInput, PropagateOutput]
     ) -> str | None:
         for claim, values in (("normalization", ("row", "column-row")), ("start", ("uniform", "zero"))):
             for value in values:

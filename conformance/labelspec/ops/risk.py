@@ -87,17 +87,13 @@ class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
         if count > 2 and GRID % count * (not self.format.exact) == 0 and dice.chance(0.15):
             # Uniform, or nearly.
             shift = dice.pick((0, 1, 1)) * fmpq(1, 2 * count)
-            return dice.shuffled(
-                [fmpq(1, count) + change for change in (shift, -shift, *[ZERO] * (count - 2))]
-            )
+            return dice.shuffled([fmpq(1, count) + change for change in (shift, -shift, *[ZERO] * (count - 2))])
         if self.format.exact:
             share, zeros = (
                 palette.positive(dice, Reach.of(dice, self.format, count).for_system(min(count, 8))),
                 dice.pick((0, 0, 0.3)),
             )
-            return rescaled(
-                [ZERO if i != positive_at and dice.chance(zeros) else share() for i in range(count)]
-            )
+            return rescaled([ZERO if i != positive_at and dice.chance(zeros) else share() for i in range(count)])
         parts = dice.pick((4, 16, GRID, GRID))
         cuts = [0, *sorted(dice.below(parts) for _ in range(count - 1)), parts - 1]
         return [fmpq(high - low + (i == positive_at), parts) for i, (low, high) in enumerate(pairwise(cuts))]
@@ -119,13 +115,7 @@ class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
             predictors = list(map(list, dict.fromkeys(rows)))
             probabilities = self._distribution(dice, len(predictors), dice.below(len(predictors)))
         observed = sorted(others[: dice.between(1, n - 1)])
-        return [
-            Draft(
-                RiskInput(
-                    self._distribution(dice, n, star), observed, star, h0, h1, predictors, probabilities
-                )
-            )
-        ]
+        return [Draft(RiskInput(self._distribution(dice, n, star), observed, star, h0, h1, predictors, probabilities))]
 
     def validate(self, given: RiskInput) -> None:
         check_experiment(given.experiment())
@@ -142,13 +132,9 @@ class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
         require_length(output.risks, "risks", 2)
         # The properties go point by point, where the reference goes predictor by predictor.
         rule = list(zip(given.predictors, given.probabilities, strict=True))
-        erring = [
-            sum((chance for g, chance in rule if g[x] != label), ZERO) for x, label in enumerate(given.h0)
-        ]
+        erring = [sum((chance for g, chance in rule if g[x] != label), ZERO) for x, label in enumerate(given.h0)]
         q, p = given.mass[given.star], erring[given.star]
-        elsewhere = (
-            sum((mass * chance for mass, chance in zip(given.mass, erring, strict=True)), ZERO) - q * p
-        )
+        elsewhere = sum((mass * chance for mass, chance in zip(given.mass, erring, strict=True)), ZERO) - q * p
         greater, identity = max(output.risks), elsewhere + q * max(p, ONE - p)
         found = f"the greater risk is {self.show(greater)}"
         findings.require("property.risk-bound", greater >= q / 2, f"{found}, below q/2 = {self.show(q / 2)}")
@@ -158,13 +144,10 @@ class Risk(Op[RiskInput, RiskOutput, NoClaims, Vector]):
             )
         findings.require("property.risk-identity", greater == identity, f"{found}, not {self.show(identity)}")
         wrong = (
-            (j, got, right)
-            for j, (got, right) in enumerate(zip(output.risks, truth, strict=True))
-            if got != right
+            (j, got, right) for j, (got, right) in enumerate(zip(output.risks, truth, strict=True)) if got != right
         )
         findings.check(
-            "risk.expected",
-            (f"the risk under law {j} is {self.show(a)}, not {self.show(b)}" for j, a, b in wrong),
+            "risk.expected", (f"the risk under law {j} is {self.show(a)}, not {self.show(b)}" for j, a, b in wrong)
         )
 
     def likely_cause(

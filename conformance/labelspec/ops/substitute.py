@@ -43,9 +43,7 @@ class Substitute(Op[SubstituteInput, SubstituteOutput, LiteralClaim, SubstituteO
     def construct(self, dice: Dice, size: Size) -> list[Draft[SubstituteInput, SubstituteOutput]]:
         n = 1 if size is Size.SMALL and dice.chance(0.04) else min(dice.pick(size.value), 70)
         # Two substitutions in a row grow exact numbers as one system of twice the size does.
-        reach = Reach.of(dice, self.format, 2 * n, literal=self.literal).for_system(
-            n if n > 8 else min(8, 2 * n + 1)
-        )
+        reach = Reach.of(dice, self.format, 2 * n, literal=self.literal).for_system(n if n > 8 else min(8, 2 * n + 1))
         gentle = size is not Size.SMALL or n > 5
         family = palette.level if gentle else palette.positive
         entry, diagonal, unit = family(dice, reach), family(dice, reach), dice.chance(0.15)

@@ -43,10 +43,7 @@ def cell(report: Report, op: str, clause: str) -> Cell:
     # A clause that no counterexample leads with was put down to the cause of one that breaks another.
     found = [failure for failure in (*report.failures, *report.recorded, *report.advice) if failure.op == op]
     found.sort(
-        key=lambda f: (
-            f.clause != clause and all(also.clause != clause for also in f.also),
-            f.kind != "silently wrong",
-        )
+        key=lambda f: (f.clause != clause and all(also.clause != clause for also in f.also), f.kind != "silently wrong")
     )
     if verdict != "fail" or not found:
         return Cell(verdict, verdict, found[0] if found else None)
@@ -54,9 +51,7 @@ def cell(report: Report, op: str, clause: str) -> Cell:
 
 
 def rows(reports: Sequence[Report]) -> list[Row]:
-    every = (
-        Row(op, clause, [cell(report, op, clause) for report in reports]) for op in OPS for clause in CLAUSES
-    )
+    every = (Row(op, clause, [cell(report, op, clause) for report in reports]) for op in OPS for clause in CLAUSES)
     return [
         row
         for row in every
@@ -73,9 +68,7 @@ def print_comparison(console: Console, reports: Sequence[Report]) -> None:
     table.add_column(text("clause"), no_wrap=True)
     for number, report in enumerate(reports, start=1):
         table.add_column(text(str(number)), no_wrap=True)
-        settings = f"  ({excerpt(report.candidate.target)})" * (
-            report.candidate.target != report.candidate.name
-        )
+        settings = f"  ({excerpt(report.candidate.target)})" * (report.candidate.target != report.candidate.name)
         console.print(
             text(f"{number}  {title(report)}{settings}: ") + text(report.summary, STYLES[report.verdict]),
             soft_wrap=True,
@@ -87,9 +80,7 @@ def print_comparison(console: Console, reports: Sequence[Report]) -> None:
             table.add_row(text(op := row.op, "bold"))
         table.add_row(text(f"  {row.clause}"), *(text(c.word, STYLES.get(c.style, "dim")) for c in row.cells))
         shown |= {
-            id(c.failure): (title(report), c.failure)
-            for c, report in zip(row.cells, reports, strict=True)
-            if c.failure
+            id(c.failure): (title(report), c.failure) for c, report in zip(row.cells, reports, strict=True) if c.failure
         }
     # A table wider than the terminal runs over, since cut cells would hide verdicts.
     table.width = console.measure(table, options=console.options.update_width(10_000)).maximum
@@ -97,6 +88,4 @@ def print_comparison(console: Console, reports: Sequence[Report]) -> None:
     console.print(text(LEGEND, "dim"))
     for name, failure in shown.values():
         line = f"{name}, {failure.op}, {failure.clause}: {failure.detail}"
-        console.print(
-            text(line) + text(f"  ({failure.replay})" if failure.replay else "", "dim"), soft_wrap=True
-        )
+        console.print(text(line) + text(f"  ({failure.replay})" if failure.replay else "", "dim"), soft_wrap=True)

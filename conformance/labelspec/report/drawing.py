@@ -47,23 +47,20 @@ def _places(picture: Picture) -> list[tuple[float, float]]:
         order = list(nx.dfs_preorder_nodes(graph, min(graph, key=graph.degree.__getitem__)))
         unit = [((2 * order.index(i) + 1 - n) / max(1, n - 1), 0.0) for i in range(n)]
     else:
-        layout = (
-            nx.kamada_kawai_layout(graph) if n > 6 and nx.is_connected(graph) else nx.circular_layout(graph)
-        )
+        layout = nx.kamada_kawai_layout(graph) if n > 6 and nx.is_connected(graph) else nx.circular_layout(graph)
         unit = [(float(layout[i][0]), float(layout[i][1])) for i in range(n)]
     return [(WIDTH / 2 + x * (WIDTH / 2 - _MARGIN), HEIGHT / 2 + y * (HEIGHT / 2 - _MARGIN)) for x, y in unit]
 
 
-def _edge(
-    start: tuple[float, float], end: tuple[float, float], weight: str, bend: float, radius: float
-) -> Edge:
+def _edge(start: tuple[float, float], end: tuple[float, float], weight: str, bend: float, radius: float) -> Edge:
     (x0, y0), (x1, y1) = start, end
     if start == end:
         return Edge(f"M{x0 - 8:.1f} {y0 - 11:.1f}c-16 -30 32 -30 16 0", x0, y0 - 42, weight)
     length = math.hypot(x1 - x0, y1 - y0)
     dx, dy = (x1 - x0) / length, (y1 - y0) / length
     cx, cy = (x0 + x1) / 2 - dy * bend, (y0 + y1) / 2 + dx * bend
-    path = f"M{x0 + dx * radius:.1f} {y0 + dy * radius:.1f}Q{cx:.1f} {cy:.1f} {x1 - dx * radius:.1f} {y1 - dy * radius:.1f}"
+    tail, tip = f"{x0 + dx * radius:.1f} {y0 + dy * radius:.1f}", f"{x1 - dx * radius:.1f} {y1 - dy * radius:.1f}"
+    path = f"M{tail}Q{cx:.1f} {cy:.1f} {tip}"
     # Off the middle on long edges, so that the weights of two that cross do not collide.
     along = 0.36 if (length > 170 and dx * dx != 1) or not dx else 0.5
     return Edge(path, x0 + (x1 - x0) * along - dy * bend / 2, y0 + (y1 - y0) * along + dx * bend / 2, weight)
@@ -76,18 +73,11 @@ def drawing(picture: Picture | None) -> Drawing | None:
     radius = RADIUS if len(places) <= 12 else RADIUS / 2
     weighted = len(picture.edges) <= _MOST_WEIGHTS_SHOWN
     edges = [
-        _edge(
-            places[i], places[j], weight * weighted, 28 if picture.directed and (j, i) in arcs else 0, radius
-        )
+        _edge(places[i], places[j], weight * weighted, 28 if picture.directed and (j, i) in arcs else 0, radius)
         for i, j, weight in picture.edges
     ]
     vertices = [Vertex(i, round(x, 1), round(y, 1), picture.notes[i]) for i, (x, y) in enumerate(places)]
     top = min(y for _, y in places) - _MARGIN
     return Drawing(
-        vertices,
-        edges,
-        picture.directed,
-        radius,
-        round(top),
-        round(max(y for _, y in places) + _MARGIN - top),
+        vertices, edges, picture.directed, radius, round(top), round(max(y for _, y in places) + _MARGIN - top)
     )

@@ -33,16 +33,9 @@ def _op_suite(root: Element, report: Report, result: OpResult) -> None:
         )
         if verdict == "fail":
             shown = [
-                f
-                for f in report.failures
-                if f.op == result.op and clause in (f.clause, *(a.clause for a in f.also))
+                f for f in report.failures if f.op == result.op and clause in (f.clause, *(a.clause for a in f.also))
             ]
-            _add(
-                case,
-                "failure",
-                "\n\n".join(map(failure_text, shown)),
-                message=f"broken on {tally_text(tally)}",
-            )
+            _add(case, "failure", "\n\n".join(map(failure_text, shown)), message=f"broken on {tally_text(tally)}")
         elif verdict != "pass":
             _add(case, "skipped", message=f"{verdict}: {tally_text(tally)}")
 
@@ -56,21 +49,11 @@ def _run_suite(root: Element, report: Report) -> None:
         "counts": counts_text(report.counts),
         "unclaimed ops": ", ".join(report.unclaimed_ops),
     }
-    suite = _suite(
-        root, "run", facts | {f"{name} version": number for name, number in report.versions.items()}
-    )
+    suite = _suite(root, "run", facts | {f"{name} version": number for name, number in report.versions.items()})
     case = _add(suite, "testcase", classname="labelspec", name="verdict", time=str(report.seconds))
     if report.verdict != "pass":
-        reasons = [
-            *report.problems,
-            *(f"stale {entry.op} {entry.id}: {entry.reason}" for entry in report.stale),
-        ]
-        _add(
-            case,
-            "error" if report.verdict == "error" else "failure",
-            "\n".join(reasons),
-            message=report.summary,
-        )
+        reasons = [*report.problems, *(f"stale {entry.op} {entry.id}: {entry.reason}" for entry in report.stale)]
+        _add(case, "error" if report.verdict == "error" else "failure", "\n".join(reasons), message=report.summary)
     _add(suite, "system-err", report.stderr)
 
 

@@ -18,9 +18,7 @@ def read_report(path: Path) -> Report:
 
 
 def _op_result(parts: list[OpResult]) -> OpResult:
-    tallies = {
-        clause: [part.clauses[clause] for part in parts if clause in part.clauses] for clause in CLAUSES
-    }
+    tallies = {clause: [part.clauses[clause] for part in parts if clause in part.clauses] for clause in CLAUSES}
     return replace(
         parts[0],
         counts=total(Counts, (part.counts for part in parts)),
@@ -67,12 +65,8 @@ def merged_shards(shards: Sequence[Report]) -> Report:
         for shard in shards
         if not shard.problems
     ]
-    if any(_setting(shard) != _setting(shards[0]) for shard in shards) or any(
-        one != greeted[0] for one in greeted
-    ):
-        raise LabelspecError(
-            "These reports are not shards of one run: their candidate, options or versions differ."
-        )
+    if any(_setting(shard) != _setting(shards[0]) for shard in shards) or any(one != greeted[0] for one in greeted):
+        raise LabelspecError("These reports are not shards of one run: their candidate, options or versions differ.")
     seen, count = Counter(shard.run.shard[0] for shard in shards), shards[0].run.shard[1]
     if repeated := [index for index, times in seen.items() if times > 1]:
         raise LabelspecError(f"Shard {repeated[0]}/{count} is given twice.")
@@ -80,7 +74,5 @@ def merged_shards(shards: Sequence[Report]) -> Report:
     report.run = replace(report.run, shard=(1, 1))
     if len(seen) < count:
         missing = next(index for index in range(1, count + 1) if index not in seen)
-        report.problems.append(
-            f"Only {len(seen)} of {count} shards were merged; shard {missing}/{count} is missing."
-        )
+        report.problems.append(f"Only {len(seen)} of {count} shards were merged; shard {missing}/{count} is missing.")
     return concluded(report)

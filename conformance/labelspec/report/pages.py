@@ -24,9 +24,7 @@ def _shown(report: Report) -> list[Failure]:
 
 
 def _render(template: str, reports: Sequence[Report], /, **values: Any) -> bytes:
-    numbers = {
-        id(failure): n for n, failure in enumerate((f for report in reports for f in _shown(report)), start=1)
-    }
+    numbers = {id(failure): n for n, failure in enumerate((f for report in reports for f in _shown(report)), start=1)}
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -57,6 +55,4 @@ def report_page(report: Report) -> bytes:
 
 
 def comparison_page(reports: Sequence[Report]) -> bytes:
-    return _render(
-        "comparison.html", reports, reports=reports, rows=comparison.rows(reports), legend=comparison.LEGEND
-    )
+    return _render("comparison.html", reports, reports=reports, rows=comparison.rows(reports), legend=comparison.LEGEND)

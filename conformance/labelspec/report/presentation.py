@@ -43,9 +43,7 @@ def _rows(fields: Any, number: Callable[[Any], str]) -> dict[str, str]:
     for name, value in fields.items():
         table = isinstance(value, list) and value and all(isinstance(row, list) for row in value)
         if table and not (len(value) <= 8 and all(type(x) is int for row in value for x in row)):
-            rows |= {
-                f"{printable(excerpt(name, 40))}[{i}]": _text(row, number) for i, row in enumerate(value)
-            }
+            rows |= {f"{printable(excerpt(name, 40))}[{i}]": _text(row, number) for i, row in enumerate(value)}
         else:
             rows[printable(excerpt(name, 40))] = _text(value, number)
     return rows
@@ -76,10 +74,7 @@ class Presentation:
         yield from (("Also breaks", f"{also.clause}: {also.detail}") for also in failure.also)
         yield from (("It warned", warning) for warning in failure.warnings)
         if failure.history:
-            yield (
-                "Sent first",
-                f"{counted(len(failure.history), 'request')}, kept in the saved case as `history`",
-            )
+            yield ("Sent first", f"{counted(len(failure.history), 'request')}, kept in the saved case as `history`")
         if failure.hint:
             yield "Likely cause", failure.hint
         if failure.replay:
@@ -92,9 +87,7 @@ def _input_view(failure: Failure) -> tuple[Picture | None, str | None]:
         given = decode_input(msgspec.json.encode(failure.input), op.input_type)
         op.validate(given)
     except (DomainError, msgspec.ValidationError) as problem:
-        raise LabelspecError(
-            f"The report has an input of {failure.op} that is not legal: {problem}."
-        ) from None
+        raise LabelspecError(f"The report has an input of {failure.op} that is not legal: {problem}.") from None
     return op.picture(given), op.caption(given)
 
 
@@ -103,9 +96,7 @@ def present(failure: Failure) -> Presentation:
     form, given = FORMATS[failure.arithmetic], dict[str, str]()
     for name, value in failure.input.items():
         as_edges = (
-            picture
-            and name == picture.field
-            and len(picture.edges) <= max(_MOST_EDGES_LISTED, 2 * len(picture.notes))
+            picture and name == picture.field and len(picture.edges) <= max(_MOST_EDGES_LISTED, 2 * len(picture.notes))
         )
         rows = (
             _edge_rows(picture)
@@ -115,21 +106,13 @@ def present(failure: Failure) -> Presentation:
         given |= dict(islice(rows.items(), _MOST_ROWS))
         if len(rows) > _MOST_ROWS:
             given[f"{name}[…]"] = f"{counted(len(rows) - _MOST_ROWS, 'more row')}, in the saved case"
-    expected, observed = (
-        _rows(o, lambda x: show(form.parse(x), form)) for o in (failure.expected, failure.observed)
-    )
-    names = [
-        name for name in expected | observed if {expected.get(name, "[]"), observed.get(name, "[]")} != {"[]"}
-    ]
+    expected, observed = (_rows(o, lambda x: show(form.parse(x), form)) for o in (failure.expected, failure.observed))
+    names = [name for name in expected | observed if {expected.get(name, "[]"), observed.get(name, "[]")} != {"[]"}]
     fields = list(dict.fromkeys(name.partition("[")[0] for name in names))
     names.sort(key=lambda name: fields.index(name.partition("[")[0]))
     comparison = [(name, expected.get(name, ""), observed.get(name, "")) for name in names]
     shown = (
-        comparison
-        if len(comparison) <= _MOST_ROWS
-        else [row for row in comparison if row[1] != row[2]][:_MOST_ROWS]
+        comparison if len(comparison) <= _MOST_ROWS else [row for row in comparison if row[1] != row[2]][:_MOST_ROWS]
     )
     statement = CLAUSES[failure.clause].statement if failure.clause in CLAUSES else ""
-    return Presentation(
-        failure, statement, list(given.items()), shown, len(comparison) - len(shown), picture, caption
-    )
+    return Presentation(failure, statement, list(given.items()), shown, len(comparison) - len(shown), picture, caption)

@@ -9,9 +9,7 @@ from labelspec.judging.findings import Violation
 REPORT_VERSION = 1
 
 Verdict: TypeAlias = Literal["pass", "fail", "error"]
-Kind: TypeAlias = Literal[
-    "silently wrong", "wrong with a warning", "refused", "crashed", "hung", "garbled", "advice"
-]
+Kind: TypeAlias = Literal["silently wrong", "wrong with a warning", "refused", "crashed", "hung", "garbled", "advice"]
 
 
 class Tally(msgspec.Struct):

@@ -58,9 +58,7 @@ def _print_op(console: Console, result: OpResult) -> None:
     rows += [("pass", "protocol.*", counted(len(quiet), "clause"))] * bool(quiet)
     console.print(grid(((text(v, STYLES[v]), text(clause), text(n, "dim")) for v, clause, n in rows), 3))
     for warning, times in list(result.warnings.items())[:3]:
-        console.print(
-            text(f"  warned on {counted(times, 'case')}: {excerpt(warning)}", "yellow"), soft_wrap=True
-        )
+        console.print(text(f"  warned on {counted(times, 'case')}: {excerpt(warning)}", "yellow"), soft_wrap=True)
     console.print()
 
 
@@ -68,9 +66,7 @@ def print_failure(console: Console, failure: Failure) -> None:
     view, style = present(failure), STYLES["advice" if failure.kind == "advice" else "fail"]
     heading = f" in {failure.op}: {failure.kind}, on {counted(failure.count, 'case')}"
     console.print(text(failure.clause, style) + text(heading, "bold"), soft_wrap=True)
-    console.print(
-        grid([(text("Rule", "dim"), text(view.statement)), (text("Found", "dim"), text(failure.detail))], 2)
-    )
+    console.print(grid([(text("Rule", "dim"), text(view.statement)), (text("Found", "dim"), text(failure.detail))], 2))
     console.print()
     given = [*view.given, *([("", view.caption)] if view.caption else [])]
     console.print(grid(((text(name, "dim"), text(value)) for name, value in given), 2, indent=4))
@@ -95,9 +91,7 @@ def failure_text(failure: Failure) -> str:
 
 
 def _closing_lines(report: Report) -> Iterable[Text]:
-    shown = {
-        (f.op, clause) for f in report.failures for clause in (f.clause, *(also.clause for also in f.also))
-    }
+    shown = {(f.op, clause) for f in report.failures for clause in (f.clause, *(also.clause for also in f.also))}
     failing = (
         (result.op, c)
         for result in report.ops
@@ -112,8 +106,7 @@ def _closing_lines(report: Report) -> Iterable[Text]:
         yield text(f"… and {len(report.stale) - _MOST_LISTED:,} more stale entries.", "yellow")
     if report.verdict != "pass":
         yield from (
-            text(f"standard error | {excerpt(line)}", "dim")
-            for line in report.stderr.strip().splitlines()[-3:]
+            text(f"standard error | {excerpt(line)}", "dim") for line in report.stderr.strip().splitlines()[-3:]
         )
     if report.unclaimed_ops:
         yield text(f"Not claimed: {', '.join(report.unclaimed_ops)}.", "dim")
@@ -125,13 +118,7 @@ def _closing_lines(report: Report) -> Iterable[Text]:
 def print_report(console: Console, report: Report) -> None:
     candidate = report.candidate
     if candidate.arithmetic:
-        how = (
-            "replay"
-            if report.run.replay
-            else "frozen vectors"
-            if report.run.frozen
-            else f"seed {report.run.seed}"
-        )
+        how = "replay" if report.run.replay else "frozen vectors" if report.run.frozen else f"seed {report.run.seed}"
         shard = f", shard {report.run.shard[0]}/{report.run.shard[1]}" * (report.run.shard[1] > 1)
         title = text(excerpt(f"{candidate.name} {candidate.version}".strip()), "bold")
         console.print(title + text(f" ({excerpt(candidate.arithmetic)}, {how}{shard})"), soft_wrap=True)

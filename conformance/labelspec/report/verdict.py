@@ -24,13 +24,7 @@ def new_report(target: str, options: Options) -> Report:
         candidate=Identity(target, "", "", target),
         versions=versions | {"python": platform.python_version()},
         run=Run(
-            options.seed,
-            options.cases,
-            list(options.only),
-            options.frozen,
-            options.generated,
-            baseline,
-            options.shard,
+            options.seed, options.cases, list(options.only), options.frozen, options.generated, baseline, options.shard
         ),
     )
 
@@ -48,13 +42,12 @@ def concluded(report: Report) -> Report:
     cases = counted(report.cases, "case")
     if report.failures or counts.failed:
         new = " that the baseline does not cover" * bool(report.run.baseline)
-        report.verdict, report.summary = (
-            "fail",
-            f"Does not conform: {counts.failed:,} of {cases} failed{new}.",
-        )
+        report.verdict, report.summary = ("fail", f"Does not conform: {counts.failed:,} of {cases} failed{new}.")
     elif report.stale:
         report.verdict = "fail"
-        report.summary = f"The baseline is stale in {counted(len(report.stale), 'case')}. Run again with --update-baseline."
+        report.summary = (
+            f"The baseline is stale in {counted(len(report.stale), 'case')}. Run again with --update-baseline."
+        )
     elif report.problems:
         report.verdict, report.summary = "error", "Could not be judged."
     elif empty or not report.cases:
@@ -63,10 +56,7 @@ def concluded(report: Report) -> Report:
             f"Could not be judged: no case of {', '.join(empty) or 'any op'} was decided.",
         )
     elif counts.known:
-        report.verdict, report.summary = (
-            "pass",
-            f"Fails only as its baseline says: {counts.known:,} of {cases}.",
-        )
+        report.verdict, report.summary = ("pass", f"Fails only as its baseline says: {counts.known:,} of {cases}.")
     else:
         report.verdict, report.summary = "pass", f"Conforms on {cases}."
     return report

@@ -29,15 +29,11 @@ class Part:
 
 def _run_ops(session: Session, options: Options, known: list[Entry], part: Part, progress: Progress) -> None:
     report, hello = part.report, session.hello
-    report.candidate = Identity(
-        hello.name, hello.version, hello.arithmetic, session.target.words, hello.notes
-    )
+    report.candidate = Identity(hello.name, hello.version, hello.arithmetic, session.target.words, hello.notes)
     ops = session.claimed_ops()
     report.unclaimed_ops = [name for name in OPS if name not in ops]
     if missing := [name for name in options.only if name not in ops]:
-        raise LabelspecError(
-            f"The candidate does not claim {', '.join(missing)}.", f"It claims {', '.join(ops)}."
-        )
+        raise LabelspecError(f"The candidate does not claim {', '.join(missing)}.", f"It claims {', '.join(ops)}.")
     if not options.only and options.owns(0):
         report.stale += unclaimed_entries(known, ops)
     for name in (name for name in ops if name in (options.only or OPS)):

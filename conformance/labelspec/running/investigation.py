@@ -41,9 +41,7 @@ class Cause:
 
 def causes(failing: list[Outcome]) -> Iterator[Cause]:
     """The clause that the most cases break gathers them; the most specific one that half of those break leads."""
-    left = sorted(
-        failing, key=lambda outcome: (outcome.case.op.size(outcome.case.input), len(outcome.case.wire))
-    )
+    left = sorted(failing, key=lambda outcome: (outcome.case.op.size(outcome.case.input), len(outcome.case.wire)))
     earlier: set[str] = set()
     while left:
         tally = Counter((outcome.kind, clause) for outcome in left for clause in outcome.clauses)
@@ -148,14 +146,9 @@ class Investigation:
         deadline = time.monotonic() + _SECONDS_FOR_A_HISTORY
 
         def recurs(history: list[tuple[str, bytes]]) -> bool:
-            return time.monotonic() < deadline and self._alike(
-                self._session.ask_afresh(self._first.case, history)
-            )
+            return time.monotonic() < deadline and self._alike(self._session.ask_afresh(self._first.case, history))
 
-        tails = (
-            requests[max(0, position - length) : position]
-            for length in sorted({1, min(8, position), position})
-        )
+        tails = (requests[max(0, position - length) : position] for length in sorted({1, min(8, position), position}))
         history = next(filter(recurs, tails), None)
         while history and len(history) > 1:
             half = len(history) // 2
@@ -170,7 +163,9 @@ class Investigation:
         failure.clause, failure.recurs_alone = "protocol.stateless", False
         if history:
             failure.history = [Step(op, msgspec.json.decode(wire)) for op, wire in history]
-            failure.detail = f"it passes this case in a fresh process, and fails it after {counted(len(history), 'earlier request')}"
+            failure.detail = (
+                f"it passes this case in a fresh process, and fails it after {counted(len(history), 'earlier request')}"
+            )
             failure.hint = "state is left over from an earlier case"
         else:
             failure.detail = "it failed this case once, and the failure did not recur in a fresh process"
@@ -195,9 +190,7 @@ def _explains(known: Failure, cause: Cause) -> bool:
     return known.kind == cause.members[0].kind and cause.clause in clauses
 
 
-def investigate(
-    session: Session, failing: list[Outcome], failures: list[Failure], *, shrinking: bool
-) -> None:
+def investigate(session: Session, failing: list[Outcome], failures: list[Failure], *, shrinking: bool) -> None:
     """Fills `failures` at once and then refines it in place, so that an interruption loses nothing."""
     pending = list(causes(failing))
     failures += map(Cause.as_found, pending)

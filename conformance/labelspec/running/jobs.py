@@ -29,9 +29,7 @@ def _wait(children: list[subprocess.Popen[bytes]]) -> None:
 
 def run_in_parallel(target: Target, options: Options, known: list[Entry]) -> list[Part]:
     index, count = options.shard
-    shards = [
-        replace(options, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)
-    ]
+    shards = [replace(options, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)]
     with TemporaryDirectory(prefix="labelspec-") as folder:
         orders = [Path(folder, str(job)) for job in range(options.jobs)]
         for order, shard in zip(orders, shards, strict=True):

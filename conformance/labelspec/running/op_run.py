@@ -25,9 +25,7 @@ _MOST_WARNINGS_KEPT = 20
 
 
 class OpRun:
-    def __init__(
-        self, op: AnyOp, session: Session, options: Options, entries: list[Entry], progress: Progress
-    ):
+    def __init__(self, op: AnyOp, session: Session, options: Options, entries: list[Entry], progress: Progress):
         self._op, self._session, self._options, self._progress = op, session, options, progress
         self.known = KnownFailures(op, entries)
         self.counts = Counts()
@@ -81,9 +79,7 @@ class OpRun:
         for outcome in self._session.outcomes(cases):
             self._record(outcome)
             if self.counts.decided % 64 == 0:
-                self._progress(
-                    f"{self._op.name}: {self.counts.decided:,} cases, {self.counts.failed:,} failed"
-                )
+                self._progress(f"{self._op.name}: {self.counts.decided:,} cases, {self.counts.failed:,} failed")
             if self._breakdowns >= most_breakdowns:
                 return False
         return True
@@ -95,9 +91,7 @@ class OpRun:
         # A known fault would keep failing on fresh inputs.
         if finished and not (self.counts.known if options.update_baseline else self.known.count):
             # One counterexample from generated cases is all that a baseline needs.
-            finished = (
-                self._judge(plan.generated(), self._breakdowns + MOST_BREAKDOWNS) or options.update_baseline
-            )
+            finished = self._judge(plan.generated(), self._breakdowns + MOST_BREAKDOWNS) or options.update_baseline
         if not finished:
             self.abandoned = (
                 f"{self._op.name} was cut short, because the candidate {self._failing[-1].kind} on its cases."

@@ -46,11 +46,9 @@ class Options:
             "--shard I/N needs an I from 1 to N.": not 1 <= self.shard[0] <= self.shard[1],
             f"--jobs must be from 1 to {MOST_JOBS}.": not 1 <= self.jobs <= MOST_JOBS,
             "--frozen and --generated leave nothing to run.": self.frozen and self.generated,
-            "--baseline gates on the frozen vectors, which --generated skips.": self.baseline
-            and self.generated,
+            "--baseline gates on the frozen vectors, which --generated skips.": self.baseline and self.generated,
             "--update-baseline needs --baseline FILE.": self.update_baseline and not self.baseline,
-            "--update-baseline needs a whole run, without --only or --shard.": self.update_baseline
-            and partial,
+            "--update-baseline needs a whole run, without --only or --shard.": self.update_baseline and partial,
         }
         for problem, found in problems.items():
             if found:

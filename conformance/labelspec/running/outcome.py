@@ -13,11 +13,7 @@ from labelspec.text import excerpt
 from labelspec.wire.messages import Reply
 from labelspec.wire.process import Breakdown
 
-_BREAKDOWNS: dict[str, Kind] = {
-    "protocol.alive": "crashed",
-    "protocol.timely": "hung",
-    "protocol.framing": "garbled",
-}
+_BREAKDOWNS: dict[str, Kind] = {"protocol.alive": "crashed", "protocol.timely": "hung", "protocol.framing": "garbled"}
 _LONGEST_KEPT = 2**18
 _MOST_WARNINGS = 10
 

@@ -37,9 +37,7 @@ def _outcome(session: Session, saved: SavedCase) -> Outcome:
     """Raises Inconclusive."""
     ops = session.claimed_ops()
     case = case_of(ops, saved.op, saved.input)
-    return session.ask_afresh(
-        case, [(step.op, case_of(ops, step.op, step.input).wire) for step in saved.history]
-    )
+    return session.ask_afresh(case, [(step.op, case_of(ops, step.op, step.input).wire) for step in saved.history])
 
 
 def _record(report: Report, session: Session, saved: SavedCase) -> None:

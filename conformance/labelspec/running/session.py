@@ -33,7 +33,9 @@ def parse_reply(line: bytes, expected_id: str) -> Reply:
     except RecursionError:
         raise Breakdown("protocol.framing", "the reply is nested too deeply") from None
     except ValueError as problem:
-        detail = f"{excerpt(line, 80)!r} is not a reply ({excerpt(str(problem))}); only replies may go to standard output"
+        detail = (
+            f"{excerpt(line, 80)!r} is not a reply ({excerpt(str(problem))}); only replies may go to standard output"
+        )
         raise Breakdown("protocol.framing", detail) from None
     if reply.id != expected_id:
         found = "no id" if reply.id is None else f"the id {excerpt(reply.id, 40)!r}"
@@ -56,9 +58,7 @@ def parse_hello(line: bytes) -> Hello:
             f"The first line, {excerpt(line, 80)!r}, is not a hello: {problem}.", _HOW_TO_GREET
         ) from None
     if hello.protocol != PROTOCOL:
-        raise LabelspecError(
-            f"The candidate speaks protocol {hello.protocol}, and this labelspec speaks {PROTOCOL}."
-        )
+        raise LabelspecError(f"The candidate speaks protocol {hello.protocol}, and this labelspec speaks {PROTOCOL}.")
     if not hello.ops:
         raise LabelspecError("The candidate claims no op.", _HOW_TO_GREET)
     return hello
@@ -90,12 +90,8 @@ class Session:
         try:
             hello = parse_hello(self._channel.receive(self._startup_timeout))
         except Breakdown as breakdown:
-            slow = " If it is only slow to start, raise --startup-timeout." * (
-                breakdown.clause == "protocol.timely"
-            )
-            raise LabelspecError(
-                f"The candidate gave no hello: {breakdown.detail}.", _HOW_TO_GREET + slow
-            ) from None
+            slow = " If it is only slow to start, raise --startup-timeout." * (breakdown.clause == "protocol.timely")
+            raise LabelspecError(f"The candidate gave no hello: {breakdown.detail}.", _HOW_TO_GREET + slow) from None
         if self._hello and (hello.ops, hello.arithmetic) != (self._hello.ops, self._hello.arithmetic):
             raise LabelspecError("The candidate made other claims when it was started again.")
         self._hello = hello
@@ -117,9 +113,7 @@ class Session:
         channel = self._channel or self._start()
         first = len(self._sent)
         self._sent += requests
-        channel.send(
-            b"".join(request_line(n, *request) for n, request in enumerate(self._sent[first:], first + 1))
-        )
+        channel.send(b"".join(request_line(n, *request) for n, request in enumerate(self._sent[first:], first + 1)))
 
     def _receive(self, position: int, timeout: float | None = None) -> Reply:
         assert self._channel
@@ -130,9 +124,7 @@ class Session:
         source, waiting = iter(cases), deque[Case]()
         try:
             while True:
-                fresh = (
-                    list(islice(source, _IN_FLIGHT - len(waiting))) if len(waiting) <= _IN_FLIGHT // 2 else []
-                )
+                fresh = list(islice(source, _IN_FLIGHT - len(waiting))) if len(waiting) <= _IN_FLIGHT // 2 else []
                 waiting += fresh
                 if not waiting:
                     return

@@ -16,11 +16,7 @@ from labelspec_tables import OPS
 
 def describe(problem: BaseException) -> str:
     """The exception and where it was raised, on one line."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(problem.__traceback__)[1:]
-        if not frame.filename.startswith("<")
-    ]
+    frames = [frame for frame in traceback.extract_tb(problem.__traceback__)[1:] if not frame.filename.startswith("<")]
     place = "".join(f" ({frame.filename.rpartition('/')[2]}, line {frame.lineno})" for frame in frames[-1:])
     return f"{type(problem).__name__}: {problem}{place}".encode(errors="backslashreplace").decode()
 
@@ -31,11 +27,7 @@ def _functions(candidate: object) -> dict[str, Callable[..., Any]]:
         return {name: candidate}
     if not functions:
         near = [(name, op) for name in dir(candidate) for op in get_close_matches(name, OPS, n=1, cutoff=0.7)]
-        hint = (
-            f"It has {near[0][0]!r}; did you mean {near[0][1]!r}?"
-            if near
-            else f"The ops are {', '.join(OPS)}."
-        )
+        hint = f"It has {near[0][0]!r}; did you mean {near[0][1]!r}?" if near else f"The ops are {', '.join(OPS)}."
         raise LabelspecError("The candidate has no function that is named after an op.", hint)
     return functions
 

@@ -44,12 +44,7 @@ class Process:
         pipe = subprocess.PIPE
         try:
             self._child = subprocess.Popen(
-                argv,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=True,
-                env=os.environ | {"PATH": path},
+                argv, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True, env=os.environ | {"PATH": path}
             )
         except OSError as problem:
             hint = "Give the program and its arguments as separate words after --, as in: -- python solver.py"
@@ -101,9 +96,7 @@ class Process:
         while (end := self._unread.find(b"\n", searched)) < 0:
             searched = len(self._unread)
             if searched > MAX_LINE_BYTES:
-                raise Breakdown(
-                    "protocol.framing", f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
-                )
+                raise Breakdown("protocol.framing", f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
             left = deadline - time.monotonic()
             if left <= 0:
                 raise Breakdown("protocol.timely", self._why_silent(timeout))
@@ -121,9 +114,7 @@ class Process:
             self._selector.unregister(self._in)
         self._pipes[0].close()
         deadline = time.monotonic() + seconds
-        while (
-            self._child.poll() is None and time.monotonic() < deadline and len(self._unread) <= MAX_LINE_BYTES
-        ):
+        while self._child.poll() is None and time.monotonic() < deadline and len(self._unread) <= MAX_LINE_BYTES:
             self._pump(0.005)
         self._pump(0)
 
@@ -133,9 +124,7 @@ class Process:
             return f"{silence}: it wrote {excerpt(bytes(self._unread[:81]), 80)!r} but no newline"
         self._end_input(_GRACE_SECONDS)
         if self._unread:
-            return (
-                f"{silence}; one came after its input was closed, so it is slow or does not flush each line"
-            )
+            return f"{silence}; one came after its input was closed, so it is slow or does not flush each line"
         return silence
 
     def _how_it_ended(self) -> str:

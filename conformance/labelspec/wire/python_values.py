@@ -72,19 +72,13 @@ def to_wire(value: Any, exact: bool) -> Any:
         return str(value)
     if isinstance(value, Mapping):
         return {str(name): to_wire(item, exact) for name, item in value.items()}
-    if (
-        hasattr(value, "dtype")
-        and isinstance(value, numbers.Real)
-        and not isinstance(value, numbers.Integral)
-    ):
+    if hasattr(value, "dtype") and isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
         return to_wire(float(value), exact)
     if hasattr(value, "toarray"):
         return to_wire(value.toarray(), exact)
     if hasattr(value, "tolist"):
         return to_wire(value.tolist(), exact)
-    if isinstance(value, numbers.Rational) or (
-        hasattr(value, "denominator") and not callable(value.denominator)
-    ):
+    if isinstance(value, numbers.Rational) or (hasattr(value, "denominator") and not callable(value.denominator)):
         return _ratio(int(value.numerator), int(value.denominator), exact)
     if hasattr(value, "free_symbols"):
         return _symbolic(value, exact)
@@ -103,9 +97,7 @@ def _flattened(value: Any, shape: Any) -> Any:
     if not isinstance(shape, inspect.ListType):
         return value
     if isinstance(shape.item_type, inspect.ListType):
-        return (
-            [_flattened(row, shape.item_type) for row in value] if isinstance(value, list | tuple) else value
-        )
+        return [_flattened(row, shape.item_type) for row in value] if isinstance(value, list | tuple) else value
     return list(value) if hasattr(value, "is_Matrix") and 1 in value.shape else value
 
 

@@ -27,12 +27,7 @@ class ExactPseudoLabel:
         self.m = len(self.records)
         self.pending = self.queue(unlabeled)
         status = self.train(rounds)
-        return {
-            "status": status,
-            "log": self.log,
-            "remaining": self.remaining(),
-            "predictions": self.predictions(),
-        }
+        return {"status": status, "log": self.log, "remaining": self.remaining(), "predictions": self.predictions()}
 
     def table(self, distances):
         return distances

@@ -170,9 +170,7 @@ class LiteralSolve(Recurrence, Solve):
             return exhausted
         sides = self.sides(p)
         columns = [self.column(M, R, b) for b in sides]
-        return self.conclude(
-            p, columns, [self.residual(M, z, b) for z, b in zip(columns, sides, strict=True)]
-        )
+        return self.conclude(p, columns, [self.residual(M, z, b) for z, b in zip(columns, sides, strict=True)])
 
     def bad_pivot(self, pivot, degree):
         return not pivot > 0

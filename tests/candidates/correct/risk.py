@@ -9,9 +9,7 @@ class SharedPartPlusStar(ExactRisk):
     """Uses the identity: A + qp and A + q(1 − p), returned as SymPy numbers."""
 
     def both(self):
-        wrong = [
-            sum(chance for guess, chance in self.rule if guess[x] != label) for x, label in enumerate(self.h0)
-        ]
+        wrong = [sum(chance for guess, chance in self.rule if guess[x] != label) for x, label in enumerate(self.h0)]
         q, p = self.mass[self.star], wrong[self.star]
         away = sum(self.mass[x] * wrong[x] for x in self.support() if x != self.star)
         return [sympy.Rational(r.numerator, r.denominator) for r in (away + q * p, away + q * (1 - p))]

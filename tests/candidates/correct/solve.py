@@ -75,8 +75,7 @@ class CachedLDL(RationalLDL, ExactSolve):
         L, pivots = self.cached
         steps = ExactSubstitute()
         return [
-            steps.backward(L, [x / pivot for x, pivot in zip(steps.forward(L, b), pivots, strict=True)])
-            for b in sides
+            steps.backward(L, [x / pivot for x, pivot in zip(steps.forward(L, b), pivots, strict=True)]) for b in sides
         ]
 
 

@@ -17,9 +17,7 @@ class SparseLUWithNoneForAbsentFields(FloatSolve):
     """Solves by sparse LU in a fill-reducing order, and sets every absent field to None."""
 
     def apply_inverse(self, M, B):
-        return scipy.sparse.linalg.splu(
-            scipy.sparse.csc_array(M), "MMD_AT_PLUS_A", diag_pivot_thresh=0
-        ).solve(B)
+        return scipy.sparse.linalg.splu(scipy.sparse.csc_array(M), "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve(B)
 
     def solve(self, W, labeled, Y, cap, tolerance):
         output = super().solve(W, labeled, Y, cap, tolerance)
@@ -73,9 +71,7 @@ class FractionFreeBareiss(ExactSolve):
         rows, previous = [[int(x * s) for x in row] for row, s in zip(augmented, scales, strict=True)], 1
         for k, top in enumerate(rows):
             for i in range(k + 1, len(rows)):
-                rows[i] = [
-                    (top[k] * x - rows[i][k] * y) // previous for x, y in zip(rows[i], top, strict=True)
-                ]
+                rows[i] = [(top[k] * x - rows[i][k] * y) // previous for x, y in zip(rows[i], top, strict=True)]
             previous = top[k]
         return rows
 
@@ -83,11 +79,7 @@ class FractionFreeBareiss(ExactSolve):
         return frozenset(map(frozenset, islands))
 
     def success(self, columns, residuals):
-        return {
-            "status": "residual-passed",
-            "columns": tuple(map(tuple, columns)),
-            "residuals": tuple(residuals),
-        }
+        return {"status": "residual-passed", "columns": tuple(map(tuple, columns)), "residuals": tuple(residuals)}
 
 
 class SymPyRootsAndMatrices(ExactSolve):

@@ -29,10 +29,7 @@ class RationalsWrittenAsRoots(ExactSubstitute):
         output = super().substitute(R, b)
         v = tuple(sympy.Rational(*x.as_integer_ratio()) for x in output["v"])
         # Long numbers stay as they are, since Python limits the digits of a printed integer.
-        z = [
-            f"{x * 2 / 3}*sqrt(9/4)" if max(abs(x.numerator), x.denominator) < 10**100 else x
-            for x in output["z"]
-        ]
+        z = [f"{x * 2 / 3}*sqrt(9/4)" if max(abs(x.numerator), x.denominator) < 10**100 else x for x in output["z"]]
         return {"v": v, "z": z}
 
 

@@ -128,3 +128,10 @@ class KnnSearchesOwnBlockOfSixteen(FloatAffinity):
 
     def nearest(self, i, row, k):
         return sorted(range(len(row)), key=lambda j: (j // 16 != i // 16, row[j]))[:k]
+
+
+class RbfHasNoSelfLoops(FloatAffinity):
+    """Zeroes the diagonal of the rbf graph, as a graph Laplacian would want it."""
+
+    def rbf(self, squared, gamma):
+        return super().rbf(squared, gamma) * (1 - np.eye(len(squared)))

@@ -93,3 +93,11 @@ class UnrolledByFour(LiteralCholesky):
     def total(self, terms):
         add = super().total
         return add([add(terms[lane::4]) for lane in range(4)])
+
+
+class FromTheLastRow(ExactCholesky):
+    """Eliminates from the last row up, which gives the R with Rᵀ R = M."""
+
+    def cholesky(self, M):
+        R = super().cholesky([row[::-1] for row in M[::-1]])["R"]
+        return {"R": transpose([row[::-1] for row in R[::-1]])}

@@ -196,3 +196,10 @@ class RidgeWhenUnanchored(FloatHarmonic):
         if p.u + len(p.labeled) < p.n:
             M += np.diag(1e-8 * np.diag(M))
         return M
+
+
+class OnlyUnlabeledRows(ExactHarmonic):
+    """Returns the rows of U alone, as the budgeted solver does."""
+
+    def harmonic(self, W, labeled, Y):
+        return {"scores": [row for i, row in enumerate(super().harmonic(W, labeled, Y)["scores"]) if i not in labeled]}

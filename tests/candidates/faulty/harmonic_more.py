@@ -27,12 +27,7 @@ class UniformPathInterpolatedByIndex(ExactHarmonic):
     def interior(self, p):
         counts = [len(self.neighbours(p.W, i)) for i in range(p.n)]
         uniform = len({w for row in p.W for w in row if w}) == 1
-        if (
-            uniform
-            and p.labeled == [0, p.n - 1]
-            and counts == [1, *[2] * p.u, 1]
-            and len(self.components(p.W)) == 1
-        ):
+        if uniform and p.labeled == [0, p.n - 1] and counts == [1, *[2] * p.u, 1] and len(self.components(p.W)) == 1:
             return [[a + (b - a) * Fraction(i, p.n - 1) for a, b in transpose(p.Y)] for i in p.free]
         return super().interior(p)
 

@@ -63,9 +63,7 @@ class RoundsSortedAsText(ExactPseudoLabel):
     """Breaks distance ties between pseudo-labels by the round as text, so round 10 comes before round 2."""
 
     def tie_key(self, record):
-        return str(
-            self.log[record.position - self.m][0]
-        ) if record.position >= self.m else "", record.position
+        return str(self.log[record.position - self.m][0]) if record.position >= self.m else "", record.position
 
 
 class LateRoundsShareAnIndexBase(ExactPseudoLabel):
@@ -138,9 +136,7 @@ class RetriesOnlyWhenHeadCountsChange(ExactPseudoLabel):
     def additions(self):
         before = self.heads
         self.heads = {point: sorted(r.label for r in self.neighbours(point)) for point in self.pending}
-        return [
-            (point, label) for point, label in super().additions() if self.heads[point] != before.get(point)
-        ]
+        return [(point, label) for point, label in super().additions() if self.heads[point] != before.get(point)]
 
 
 class GivesUpAfterEightRejections(ExactPseudoLabel):

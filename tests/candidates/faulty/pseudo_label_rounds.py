@@ -185,3 +185,12 @@ class KeepsDistancesOfEarlierCall(ExactPseudoLabel):
 
     def table(self, distances):
         return self.distances if len(self.distances) == len(distances) else distances
+
+
+class LogsEarlierRoundsAgain(ExactPseudoLabel):
+    """Appends all pseudo-labels so far to the log in each round, not just the new ones."""
+
+    def pseudo_label(self, **given):
+        output = super().pseudo_label(**given)
+        rounds = sorted({entry[0] for entry in output["log"]})
+        return output | {"log": [[t, *entry[1:]] for t in rounds for entry in output["log"] if entry[0] <= t]}

@@ -21,9 +21,7 @@ class PredictorsKeyedAsDoubles(ExactRisk):
     def mixture(self, predictors, probabilities):
         seen = {}
         keys = [float(int("".join(map(str, guess)), 2)) for guess in predictors]
-        return super().mixture(
-            [seen.setdefault(*pair) for pair in zip(keys, predictors, strict=True)], probabilities
-        )
+        return super().mixture([seen.setdefault(*pair) for pair in zip(keys, predictors, strict=True)], probabilities)
 
 
 class DenominatorsMultipliedIn64Bits(ExactRisk):

@@ -171,3 +171,10 @@ class FailureRunsToTheEnd(LiteralSolve):
 
     def failure(self, columns, residuals, c):
         return reply("residual-failure", columns, residuals)
+
+
+class ResidualNotRooted(LiteralSolve):
+    """Reports and tests ρ² in place of ρ."""
+
+    def norm(self, e):
+        return super().norm(e) * super().norm(e)

@@ -1,6 +1,8 @@
 """NumPy, SciPy and Matrix Market files. Nothing is unpickled, and a declared size is checked before it is used."""
 
+import io
 import math
+import re
 import zipfile
 from fractions import Fraction
 from pathlib import Path
@@ -22,11 +24,10 @@ def _require_honest_header(file: Any, stored_bytes: int, name: str) -> None:
         raise LabelspecError(
             f"{name} holds pickled Python objects, which are never loaded.", "Save an array of numbers."
         )
-    if math.prod(shape) > MOST_ENTRIES or math.prod(shape) * dtype.itemsize > min(
-        stored_bytes, 16 * MOST_ENTRIES
-    ):
+    if math.prod(shape) > MOST_ENTRIES or math.prod(shape) * dtype.itemsize > min(stored_bytes, 16 * MOST_ENTRIES):
         raise LabelspecError(
-            f"{name} declares the shape {shape}, which is more than it holds or past the limit of {MOST_ENTRIES:,} entries."
+            f"{name} declares the shape {shape}, which is more than it holds "
+            f"or past the limit of {MOST_ENTRIES:,} entries."
         )
 
 
@@ -57,13 +58,26 @@ def as_typed(values: Array) -> Array:
     )
 
 
+def _require_plain_numbers(path: Path, content: bytes, field: str) -> None:
+    """SciPy reads a number up to the first character that does not fit, so it would take 0,5 for 0."""
+    allowed = b"0123456789+- \t\n" + (b".eEnNaAiIfFtTyY" if field in ("real", "double") else b"")
+    body = content[re.match(rb"(?:[ \t]*(?:%.*)?\n)*", content).end() :]  # type: ignore[union-attr]
+    if stray := body.translate(None, allowed):
+        line = content.count(b"\n", 0, len(content) - len(body) + body.index(stray[:1])) + 1
+        raise LabelspecError(f"{path}, line {line}: {stray[:1].decode('latin-1')!r} does not belong in {field} data.")
+    if field == "pattern" and len(b"".join(body.split(b"\n", 2)[1:2]).split()) > 2:
+        raise LabelspecError(f"{path} declares a pattern, but its entries have values.")
+
+
 def read_matrix_market(path: Path, *, exact: bool) -> Graph:
     from scipy.io import mminfo, mmread
 
-    rows, columns, entries, *_ = mminfo(path)
+    content = path.read_text(encoding="utf-8-sig").encode()
+    rows, columns, entries, _, field, _ = mminfo(io.BytesIO(content))
     require_square((rows, columns), str(path))
-    if entries > min(MOST_ENTRIES, 2 * path.stat().st_size):
+    if entries > min(MOST_ENTRIES, 2 * len(content)):
         raise LabelspecError(f"{path} declares {entries:,} entries, which is more than it holds.")
-    matrix = sparse.coo_array(mmread(path))
+    _require_plain_numbers(path, content, field)
+    matrix = sparse.coo_array(mmread(io.BytesIO(content)))
     values = as_typed(matrix.data) if exact and matrix.dtype.kind == "f" else matrix.data
     return from_entries(range(rows), matrix.row, matrix.col, values, exact=exact)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,14 @@ def defused(name: Any) -> str:
     return f"'{name}" if isinstance(name, str) and _FORMULA.match(name) else str(name)
 
 
+def _require_one_spelling(path: Path, names: Iterable[str]) -> None:
+    """An accent may be stored in two ways that look the same, which would split one name in two."""
+    spellings: dict[str, str] = {}
+    for name in (name for name in names if not name.isascii()):
+        if (other := spellings.setdefault(normalize("NFC", name), name)) != name:
+            raise LabelspecError(f"{path} spells one name in two ways: {other!a} and {name!a}.")
+
+
 def _numbered(names: Column) -> Array | None:
     """The names as numbers, if each is the plain text of one."""
     plain = pc.all(pc.match_substring_regex(names, "^(0|[1-9][0-9]{0,8})$")).as_py()
@@ -33,14 +42,13 @@ def _numbered(names: Column) -> Array | None:
 
 def _vertices(table: Table, count: int | None) -> tuple[Sequence[Any], Array, bool]:
     """Names, the sources and then the targets as positions, and whether the names give an order."""
-    ends = pa.chunked_array(
-        [chunk for side in ("source", "target") for chunk in table.names(table.only(side)).chunks]
-    )
+    ends = pa.chunked_array([chunk for side in ("source", "target") for chunk in table.names(table.only(side)).chunks])
     encoded = ends.dictionary_encode().combine_chunks()
     codes, numbers = np.asarray(encoded.indices), _numbered(encoded.dictionary)
     if numbers is not None and numbers.max() < (count or len(numbers)):
         return range(count or len(numbers)), numbers[codes], True
-    return encoded.dictionary.to_pylist(), codes, False
+    _require_one_spelling(table.path, names := encoded.dictionary.to_pylist())
+    return names, codes, False
 
 
 def _weights(table: Table, exact: bool) -> Array:
@@ -61,9 +69,7 @@ def _distinct_edges(
     table: Table, names: Sequence[Any], sources: Array, targets: Array, weights: Array, directed: bool
 ) -> Array:
     """The rows to keep. An undirected edge may be listed once each way, with one weight."""
-    first, second = (
-        (sources, targets) if directed else (np.minimum(sources, targets), np.maximum(sources, targets))
-    )
+    first, second = (sources, targets) if directed else (np.minimum(sources, targets), np.maximum(sources, targets))
     keys = 2 * (first.astype(np.int64) * len(names) + second) + (first != sources)
     order = np.argsort(keys, kind="stable")
     again = np.flatnonzero(keys[order[1:]] // 2 == keys[order[:-1]] // 2)
@@ -92,11 +98,7 @@ def read_edge_list(path: Path, *, directed: bool, exact: bool, count: int | None
     keep = _distinct_edges(table, names, sources, targets, weights, directed)
     sources, targets, weights = sources[keep], targets[keep], weights[keep]
     if not directed:
-        sources, targets, weights = (
-            np.append(sources, targets),
-            np.append(targets, sources),
-            np.tile(weights, 2),
-        )
+        sources, targets, weights = (np.append(sources, targets), np.append(targets, sources), np.tile(weights, 2))
     graph = from_entries(names, sources, targets, weights, exact=exact)
     graph.ordered = ordered
     return graph
@@ -105,14 +107,13 @@ def read_edge_list(path: Path, *, directed: bool, exact: bool, count: int | None
 def read_labels(path: Path, graph: Graph) -> Labels:
     table = Table(path, "vertex", "label")
     rows = zip(
-        table.names(table.only("vertex")).to_pylist(),
-        table.columns[table.only("label")].to_pylist(),
-        strict=True,
+        table.names(table.only("vertex")).to_pylist(), table.columns[table.only("label")].to_pylist(), strict=True
     )
     given: dict[str, str | None] = {}
     for row, (vertex, label) in enumerate(rows):
         if given.setdefault(vertex, label or None) != (label or None):
             raise table.error(row, f"the vertex {vertex!r} is listed again with another label")
+    _require_one_spelling(path, filter(None, given.values()))
     return from_mapping(given, graph, str(path))
 
 
@@ -125,19 +126,17 @@ def _class_columns(table: Table, vertex: int, classes: list[Any]) -> list[int]:
             [str(name)],
             [cell for cell in others.values() if cell.casefold() == str(name).casefold()],
         )
-        matches = next(
-            filter(None, ([i for i, cell in others.items() if cell in cells] for cells in spellings)), []
-        )
+        matches = next(filter(None, ([i for i, cell in others.items() if cell in cells] for cells in spellings)), [])
         if len(matches) != 1 or matches[0] in found:
             raise LabelspecError(
-                f"{table.path} needs one column for the class {name!r}. It has {listing(map(repr, others.values()), len(others))}."
+                f"{table.path} needs one column for the class {name!r}. "
+                f"It has {listing(map(repr, others.values()), len(others))}."
             )
         found += matches
     for index, cell in others.items():
         if index not in found and cell and table.is_numeric(index):
             raise LabelspecError(
-                f"{table.path} has the column {cell!r}, and no labeled vertex has that class.",
-                "Remove the column.",
+                f"{table.path} has the column {cell!r}, and no labeled vertex has that class.", "Remove the column."
             )
     return found
 
@@ -148,9 +147,7 @@ def _score_rows(table: Table, column: Column, graph: Graph) -> Array:
         return numbers
     cells = column.to_pylist()
     names = (
-        cell[1:]
-        if cell[0] == "'" and cell == defused(cell[1:]) and graph.position(cell[1:]) is not None
-        else cell
+        cell[1:] if cell[0] == "'" and cell == defused(cell[1:]) and graph.position(cell[1:]) is not None else cell
         for cell in cells
     )
     return np.array(positions(names, graph, str(table.path)))
@@ -163,13 +160,9 @@ def read_scores(path: Path, graph: Graph, labels: Labels) -> Array:
     times = np.bincount(rows, minlength=len(graph.names))
     for problem, found in (("more than one row", times > 1), ("no row", times == 0)):
         if (bad := np.flatnonzero(found)).size:
-            raise LabelspecError(
-                f"{path} has {problem} for {listing((repr(graph.names[i]) for i in map(int, bad)), bad.size)}."
-            )
+            raise LabelspecError(f"{path} has {problem} for {graph.listed(bad)}.")
     scores = np.empty((len(graph.names), len(labels.classes)))
-    scores[rows] = np.column_stack(
-        [table.numbers(index) for index in _class_columns(table, vertex, labels.classes)]
-    )
+    scores[rows] = np.column_stack([table.numbers(index) for index in _class_columns(table, vertex, labels.classes)])
     return scores
 
 
@@ -185,10 +178,7 @@ def scores_as_csv(names: Sequence[Any], classes: list[Any], scores: Array) -> by
     vertices: Iterable[Any] = np.arange(len(names)) if isinstance(names, range) else list(map(defused, names))
     columns = [
         pa.array(vertices),
-        *(
-            pa.array(list(map(_fraction_text, column)) if scores.dtype == object else column)
-            for column in scores.T
-        ),
+        *(pa.array(list(map(_fraction_text, column)) if scores.dtype == object else column) for column in scores.T),
     ]
     table = pa.table(columns, names=list(map(str, range(len(columns)))))
     pa.csv.write_csv(table, body, pa.csv.WriteOptions(include_header=False))

@@ -56,10 +56,7 @@ def _layout(path: Path, required: tuple[str, ...]) -> Layout:
         lines = list(islice(io.StringIO(file.read(_HEADER_WITHIN_BYTES), newline=""), _HEADER_WITHIN_LINES))
     for number, line in enumerate(lines, start=1):
         for delimiter in _DELIMITERS:
-            header = [
-                cell.strip()
-                for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            ]
+            header = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
             if len(header) > 1 and set(required) <= {cell.casefold() for cell in header}:
                 return Layout(path, delimiter, header, number)
     first = next((line.strip() for line in lines if line.strip()), "")
@@ -77,9 +74,7 @@ def _columns(layout: Layout) -> list[Column]:
             arrow_csv.ParseOptions(
                 delimiter=layout.delimiter,
                 newlines_in_values=True,
-                invalid_row_handler=lambda row: (
-                    "error" if row.text.strip(f"{layout.delimiter} \t") else "skip"
-                ),
+                invalid_row_handler=lambda row: "error" if row.text.strip(f"{layout.delimiter} \t") else "skip",
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
@@ -137,27 +132,22 @@ class Table:
         if (row := pc.index(marked, True).as_py()) >= 0:
             mixed = pc.any(pc.match_substring(column, usual)).as_py()
             if mixed or pc.all(pc.match_substring_regex(column.filter(marked), _COULD_BE_THOUSANDS)).as_py():
-                problem = (
-                    f"the {other!r} in {excerpt(column[row].as_py(), 40)!r} may mark decimals or thousands"
-                )
-                raise self.error(
-                    row, problem, f"Write numbers with {usual!r} for decimals, and no mark for thousands."
-                )
+                problem = f"the {other!r} in {excerpt(column[row].as_py(), 40)!r} may mark decimals or thousands"
+                raise self.error(row, problem, f"Write numbers with {usual!r} for decimals, and no mark for thousands.")
         return pc.replace_substring(column, ",", ".") if usual == "," or row >= 0 else column
 
     def numbers(self, index: int, *, exact: bool = False) -> Array:
         """Decimals or fractions, as the nearest binary64 or, if `exact`, as Fraction objects."""
         column, fractions = self._with_decimal_points(index), {}
         try:
-            values = pc.cast(column, pa.float64()).to_numpy()
+            values: Array = pc.cast(column, pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             plain = pc.match_substring_regex(column, _DECIMAL, ignore_case=True)
             values = pc.cast(pc.if_else(plain, column, "1"), pa.float64()).to_numpy().copy()
             for row in np.flatnonzero(~np.array(plain)).tolist():
                 if not _FRACTION.fullmatch(text := column[row].as_py()):
                     raise self.error(
-                        row,
-                        f"the {excerpt(self.header[index], 40)} cell, {excerpt(text, 40)!r}, is not a number",
+                        row, f"the {excerpt(self.header[index], 40)} cell, {excerpt(text, 40)!r}, is not a number"
                     ) from None
                 fractions[row] = _ratio(text)
                 values[row] = float(fractions[row]) if abs(fractions[row]) < 2**1023 else np.inf

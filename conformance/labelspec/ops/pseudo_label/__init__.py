@@ -13,13 +13,7 @@ from labelspec.op import Move, Op, Picture, Unclaimed
 from labelspec.ops.boundary import graph_picture
 from labelspec.ops.pseudo_label import strategy
 from labelspec.ops.pseudo_label.judge import judge
-from labelspec.ops.pseudo_label.types import (
-    GRID,
-    PseudoLabelClaims,
-    PseudoLabelInput,
-    PseudoLabelOutput,
-    run_reference,
-)
+from labelspec.ops.pseudo_label.types import GRID, PseudoLabelClaims, PseudoLabelInput, PseudoLabelOutput, run_reference
 from labelspec.reduction import simpler_field, simpler_table, subsets
 from labelspec_reference.inputs import ZERO
 from labelspec_reference.pseudo_labeling import check_task
@@ -36,9 +30,7 @@ def _fewer_points(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
         name = {old: new for new, old in enumerate(keep)}
         labeled = [(name[x], y) for x, y in given.labeled if x in name]
         unlabeled = [name[x] for x in given.unlabeled if x in name]
-        smaller = replace(
-            given, distances=renumbered(given.distances, keep), labeled=labeled, unlabeled=unlabeled
-        )
+        smaller = replace(given, distances=renumbered(given.distances, keep), labeled=labeled, unlabeled=unlabeled)
         yield from _with_fitting_k(given, smaller)
 
 
@@ -53,9 +45,7 @@ def _fewer_classes(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
     used = sorted({y for _, y in given.labeled})
     for classes in range(2, min(given.classes, max(2, len(used)) + 1)):
         labeled = [(x, min(used.index(y), classes - 1)) for x, y in given.labeled]
-        yield replace(
-            given, classes=classes, labeled=labeled, threshold=max(given.threshold, fmpq(1, classes))
-        )
+        yield replace(given, classes=classes, labeled=labeled, threshold=max(given.threshold, fmpq(1, classes)))
 
 
 def _ranked_distances(given: PseudoLabelInput) -> Iterator[PseudoLabelInput]:
@@ -90,9 +80,7 @@ class PseudoLabel(Op[PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims, Pse
                 raise Unclaimed("two distances from one point are equal")
         on_grid = (given.threshold * GRID).q == 1 and (given.weight * GRID).q == 1 and given.weight <= GRID
         if not (self.format.exact or on_grid):
-            raise Unclaimed(
-                f"in floats the threshold and the weight must be multiples of 1/{GRID}, up to {GRID}"
-            )
+            raise Unclaimed(f"in floats the threshold and the weight must be multiples of 1/{GRID}, up to {GRID}")
         return run_reference(given)
 
     def judge(
@@ -104,17 +92,12 @@ class PseudoLabel(Op[PseudoLabelInput, PseudoLabelOutput, PseudoLabelClaims, Pse
         return len(given.distances)
 
     def moves(self) -> Sequence[Move[PseudoLabelInput]]:
-        scalars: list[Move[PseudoLabelInput]] = list(
-            map(simpler_field, ("k", "rounds", "weight", "threshold"))
-        )
+        scalars: list[Move[PseudoLabelInput]] = list(map(simpler_field, ("k", "rounds", "weight", "threshold")))
         distances: Move[PseudoLabelInput] = simpler_table("distances", mirrored=True)
         return [_fewer_points, _shorter_lists, _fewer_classes, *scalars, _ranked_distances, distances]
 
     def picture(self, given: PseudoLabelInput) -> Picture:
-        notes = {
-            x: "class " + ", ".join(str(y) for point, y in given.labeled if point == x)
-            for x, _ in given.labeled
-        }
+        notes = {x: "class " + ", ".join(str(y) for point, y in given.labeled if point == x) for x, _ in given.labeled}
         return graph_picture("distances", given.distances, notes, self.show_input)
 
 

@@ -43,25 +43,17 @@ def _check_log_itself(
     logged = [x for _, x, _, _ in output.log]
     if logged:
         strays = (x for i, x in enumerate(logged) if x not in place or x in logged[:i])
-        if findings.check(
-            "pseudo_label.once", (f"point {x} is logged when it is not unlabeled" for x in strays)
-        ):
+        if findings.check("pseudo_label.once", (f"point {x} is logged when it is not unlabeled" for x in strays)):
             keys = [(t, place[x], x) for t, x, _, _ in output.log]
             swapped = (f"point {a[2]} is logged before point {b[2]}" for a, b in pairwise(keys) if a > b)
             findings.check("pseudo_label.order", swapped)
-        weights = (
-            f"point {x} is logged with weight {show(w)}" for _, x, _, w in output.log if w != given.weight
-        )
+        weights = (f"point {x} is logged with weight {show(w)}" for _, x, _, w in output.log if w != given.weight)
         findings.check("pseudo_label.weight", weights)
         used = sorted({entry[0] for entry in output.log})
         detail = f"the log has the rounds {used[:20]} under a cap of {given.rounds}"
-        findings.require(
-            "pseudo_label.rounds", used == list(range(len(used))) and len(used) <= given.rounds, detail
-        )
+        findings.require("pseudo_label.rounds", used == list(range(len(used))) and len(used) <= given.rounds, detail)
     left = sorted(set(place).difference(logged))
-    findings.require(
-        "pseudo_label.remaining", sorted(output.remaining) == left, f"the log leaves the points {left}"
-    )
+    findings.require("pseudo_label.remaining", sorted(output.remaining) == left, f"the log leaves the points {left}")
 
 
 def _check_rounds(right: PseudoLabelOutput, output: PseudoLabelOutput, findings: Findings) -> bool:
@@ -75,8 +67,7 @@ def _check_rounds(right: PseudoLabelOutput, output: PseudoLabelOutput, findings:
         return True
     t, x, _ = difference
     got, wanted = (
-        next((f"gets class {e[2]}" for e in log if e[:2] == (t, x)), "is not labeled")
-        for log in (observed, expected)
+        next((f"gets class {e[2]}" for e in log if e[:2] == (t, x)), "is not labeled") for log in (observed, expected)
     )
     detail = f"in round {t}, point {x} {got}; by the rules it {wanted}"
     return findings.require("pseudo_label.retraining" if t > 0 else "pseudo_label.vote", False, detail)
@@ -96,13 +87,9 @@ def judge(
         if findings.require(_STATUSES[right.status].clause, output.status == right.status, detail):
             findings.check(_STATUSES[right.status].clause, payload_problems(output, _STATUSES[right.status]))
         wrong = (
-            (x, a, b)
-            for x, (a, b) in enumerate(zip(output.predictions, right.predictions, strict=True))
-            if a != b
+            (x, a, b) for x, (a, b) in enumerate(zip(output.predictions, right.predictions, strict=True)) if a != b
         )
-        findings.check(
-            "pseudo_label.classifier", (f"point {x} is predicted as {a}, not {b}" for x, a, b in wrong)
-        )
+        findings.check("pseudo_label.classifier", (f"point {x} is predicted as {a}, not {b}" for x, a, b in wrong))
     if not findings.broken:
         findings.checked.update(_rules_in_play(given, right))
         return

@@ -42,9 +42,7 @@ def scattered(dice: Dice, n: int, classes: int, repeats: bool) -> Layout:
     labeled = _records(dice, range(m), classes, repeats)
     unlabeled = [x for x in range(m, n) if n > 64 or not dice.chance(0.1)]
     most = len(labeled)
-    k = dice.pick(
-        (1, 2, 2, 3, 3, 4, 5, most) if most <= 8 else (1, 3, 5, most, most - 1, dice.between(8, most))
-    )
+    k = dice.pick((1, 2, 2, 3, 3, 4, 5, most) if most <= 8 else (1, 3, 5, most, most - 1, dice.between(8, most)))
     pairs = list(combinations(range(n), 2))
     kind = dice.weighted({"levels": 4, "linked": 3, "lattice": 3})
     if kind == "lattice":
@@ -70,8 +68,7 @@ def staged(dice: Dice, n: int, classes: int) -> Layout:
     # Few levels among the unlabeled points, so that pseudo-labels of different rounds tie.
     near = dice.pick((0.4, 0.7, 1))
     ranks = {
-        pair: dice.below(2) if dice.chance(near) else dice.between(2, 2 + levels)
-        for pair in combinations(range(n), 2)
+        pair: dice.below(2) if dice.chance(near) else dice.between(2, 2 + levels) for pair in combinations(range(n), 2)
     }
     for x in range(m, n):
         sure = x == m or dice.chance(0.25)
@@ -134,9 +131,7 @@ def ballot(dice: Dice, classes: int, repeats: bool) -> Layout:
         near.update(((spot, voter), 0) for spot in dice.pick(homes))
     total = next(points)
     ranks = {pair: near.get(pair, 2) for pair in combinations(range(total), 2)}
-    return Layout(
-        total, ranks, dice.shuffled(labeled), voters if pseudo and dice.chance(0.5) else [0, *voters], k
-    )
+    return Layout(total, ranks, dice.shuffled(labeled), voters if pseudo and dice.chance(0.5) else [0, *voters], k)
 
 
 def with_onlookers(dice: Dice, layout: Layout) -> Layout:

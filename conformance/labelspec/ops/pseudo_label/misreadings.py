@@ -47,12 +47,8 @@ def misreadings(given: PseudoLabelInput, right: PseudoLabelOutput) -> Iterator[M
     backwards = replace(given, labeled=given.labeled[::-1], unlabeled=given.unlabeled[::-1])
     output = _ties_by(backwards, list(dict.fromkeys(latest_first)))
     in_order = sorted(output.log, key=lambda entry: (entry[0], given.unlabeled.index(entry[1])))
-    yield Misreading(
-        "pseudo_label.distance-tie", "the later record won a distance tie", replace(output, log=in_order)
-    )
-    yield Misreading(
-        "pseudo_label.distance-tie", "distance ties went by point number", _ties_by(given, points)
-    )
+    yield Misreading("pseudo_label.distance-tie", "the later record won a distance tie", replace(output, log=in_order))
+    yield Misreading("pseudo_label.distance-tie", "distance ties went by point number", _ties_by(given, points))
 
     unweighted = run_reference(replace(given, weight=ONE))
     log = [(t, x, y, given.weight) for t, x, y, _ in unweighted.log]

@@ -63,9 +63,7 @@ def _fitted(weight: fmpq, reach: Reach) -> fmpq:
 
 def _weight(dice: Dice, reach: Reach) -> fmpq:
     kind = dice.weighted({"one": 3, "simple": 6, "any": 2, "near": 1.5, "far": 1})
-    simple = fmpq(
-        *dice.pick(((1, 2), (2, 1), (1, 4), (3, 1), (3, 2), (3, 4), (1, 3), (2, 3), (1, 10), (1, 5)))
-    )
+    simple = fmpq(*dice.pick(((1, 2), (2, 1), (1, 4), (3, 1), (3, 2), (3, 4), (1, 3), (2, 3), (1, 10), (1, 5))))
     if kind in ("one", "simple"):
         weight = ONE if kind == "one" else simple
     elif kind == "near":
@@ -91,9 +89,7 @@ def _threshold(dice: Dice, given: PseudoLabelInput, reach: Reach) -> fmpq:
             confidences = [confidence for confidence in confidences if confidence < 1] or [fmpq(3, 4)]
         threshold = confidences[-1] if dice.chance(0.5) else dice.pick(confidences)
         if dice.chance(0.3):
-            threshold += (palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)) * dice.pick(
-                (1, 1, -1)
-            )
+            threshold += (palette.hair(dice, reach) if reach.format.exact else fmpq(1, GRID)) * dice.pick((1, 1, -1))
         elif reach.format.exact and dice.chance(0.15):
             below = palette.word(dice, reach.format)()
             threshold = fmpq((threshold * below).floor() + dice.below(2), below)
@@ -134,9 +130,7 @@ def _relative(dice: Dice, given: PseudoLabelInput, form: Format) -> PseudoLabelD
         bent = [[d / (d + unit) for d in row] for row in given.distances]
         same = Relation[PseudoLabelOutput](
             "relation.monotone",
-            lambda a, b: (
-                replace(a, remaining=sorted(a.remaining)) == replace(b, remaining=sorted(b.remaining))
-            ),
+            lambda a, b: replace(a, remaining=sorted(a.remaining)) == replace(b, remaining=sorted(b.remaining)),
         )
         return Draft(replace(given, distances=bent), same)
     prefix = Relation[PseudoLabelOutput]("relation.prefix", lambda a, b: a.log == b.log[: len(a.log)])
@@ -165,9 +159,7 @@ def _colours(dice: Dice, classes: int) -> list[int]:
 
 
 def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -> list[PseudoLabelDraft]:
-    classes = dice.pick(
-        dice.weighted({(2,): 9, (3,): 6, (4, 5): 3, (9, 11, 12, 17, 20): 2, (40, 70, 130, 260): 0.8})
-    )
+    classes = dice.pick(dice.weighted({(2,): 9, (3,): 6, (4, 5): 3, (9, 11, 12, 17, 20): 2, (40, 70, 130, 260): 0.8}))
     layout = _layout(dice, size, classes, claims.distance_ties)
     reach = Reach.of(dice, form, layout.points)
     order = dice.shuffled(range(layout.points))
@@ -177,9 +169,7 @@ def construct(dice: Dice, size: Size, form: Format, claims: PseudoLabelClaims) -
     unlabeled = [name[x] for x in dice.shuffled(layout.unlabeled)]
     distances = renumbered(_distances(dice, layout, reach), order)
     weight = ONE if claims.weights == "unit" else _weight(dice, reach)
-    given = PseudoLabelInput(
-        distances, labeled, unlabeled, classes, layout.k, ONE, weight, len(unlabeled) + 2
-    )
+    given = PseudoLabelInput(distances, labeled, unlabeled, classes, layout.k, ONE, weight, len(unlabeled) + 2)
     if layout.barred and dice.chance(0.8):
         lowest = int(layout.barred * GRID) + 1
         given = replace(given, threshold=fmpq(dice.pick((lowest, dice.between(lowest, GRID), GRID)), GRID))

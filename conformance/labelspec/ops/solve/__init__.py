@@ -17,14 +17,7 @@ from labelspec.ops.boundary import boundary_moves, boundary_picture, boundary_va
 from labelspec.ops.solve import strategy
 from labelspec.ops.solve.counting import counting_hint
 from labelspec.ops.solve.judge import Judge, Truth
-from labelspec.ops.solve.types import (
-    LARGEST_CAP,
-    SolveClaims,
-    SolveInput,
-    SolveOutput,
-    as_output,
-    run_reference,
-)
+from labelspec.ops.solve.types import LARGEST_CAP, SolveClaims, SolveInput, SolveOutput, as_output, run_reference
 from labelspec.reduction import number_cost, simpler_counts, simpler_field
 from labelspec_reference.solver import check_problem
 
@@ -86,9 +79,7 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
                 return "the cap is kept in an integer that is too narrow"
             return counting_hint(self.claims.counting, ask)
         if truth.literal:
-            observed, right = (
-                [*chain(*o.columns or []), *(o.residuals or [])] for o in (output, truth.literal)
-            )
+            observed, right = ([*chain(*o.columns or []), *(o.residuals or [])] for o in (output, truth.literal))
             return bits_hint(observed, right) if len(observed) == len(right) else None
         if truth.extension and output.columns and len(output.columns) == len(given.Y[0]):
             scores = self._judge.scores(given, truth.extension, output.columns)
@@ -101,13 +92,7 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
     def cost(self, given: SolveInput) -> tuple[float, ...]:
         """A cap is easy to check when it is ample, zero or at the threshold."""
         gap = given.cap - given.needed(self.claims.counting)
-        ease = (
-            0
-            if given.cap == _AMPLE_CAP
-            else 0.1
-            if gap in (0, -1) or not given.cap
-            else 1 + number_cost(given.cap)
-        )
+        ease = 0 if given.cap == _AMPLE_CAP else 0.1 if gap in (0, -1) or not given.cap else 1 + number_cost(given.cap)
         *counts, numbers = super().cost(replace(given, cap=0))
         return *counts, numbers + ease
 
@@ -129,11 +114,7 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
 
     def moves(self) -> Sequence[Move[SolveInput]]:
         structural: list[Move[SolveInput]] = boundary_moves()
-        return [
-            self._simpler_caps,
-            simpler_field("tolerance"),
-            *map(self._keeping_the_cap_in_place, structural),
-        ]
+        return [self._simpler_caps, simpler_field("tolerance"), *map(self._keeping_the_cap_in_place, structural)]
 
     def picture(self, given: SolveInput) -> Picture:
         return boundary_picture(given, self.show_input)

@@ -11,9 +11,7 @@ from labelspec_tables.counts import READINGS, Counting, operations
 _SIZES = ((2, 1), (3, 2), (5, 3))
 
 
-def _threshold(
-    u: int, b: int, ask: Ask[SolveInput, SolveOutput], *, columns: int = 1, path: bool = False
-) -> int:
+def _threshold(u: int, b: int, ask: Ask[SolveInput, SolveOutput], *, columns: int = 1, path: bool = False) -> int:
     n = u + b
     W = [[ONE if (abs(i - j) == 1 if path else i != j) else ZERO for j in range(n)] for i in range(n)]
     Y = [[ONE * (1 + i + c) for c in range(columns)] for i in range(b)]
@@ -29,9 +27,7 @@ def _other_reading(declared: Counting, found: list[int]) -> str | None:
     for reading in READINGS:
         if found == [operations(u, b, reading) for u, b in _SIZES]:
             flips = {
-                flag: getattr(reading, flag)
-                for flag in FLAGS
-                if getattr(reading, flag) != getattr(declared, flag)
+                flag: getattr(reading, flag) for flag in FLAGS if getattr(reading, flag) != getattr(declared, flag)
             }
             claim = " and ".join(f"`{flag}` {str(value).lower()}" for flag, value in flips.items())
             if list(flips) == ["residual_test"]:
@@ -64,8 +60,5 @@ def counting_hint(declared: Counting, ask: Ask[SolveInput, SolveOutput]) -> str 
     ):
         if all(over * terms[0] == excess[0] * term for over, term in zip(excess, terms, strict=True)):
             return f"the count is too {'high' if excess[0] > 0 else 'low'} by {abs(excess[0]) / terms[0]:g}·{name}"
-    needs = (
-        f"{cap} instead of {cap - over} at {size}"
-        for cap, over, size in zip(found, excess, _SIZES, strict=True)
-    )
+    needs = (f"{cap} instead of {cap - over} at {size}" for cap, over, size in zip(found, excess, _SIZES, strict=True))
     return f"its count matches no legal reading: by (u, b), it needs a cap of {', '.join(needs)}"

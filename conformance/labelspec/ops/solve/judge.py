@@ -14,14 +14,7 @@ from labelspec.judging.oracle import Extension, extend
 from labelspec.judging.properties import Scores, is_positive_definite
 from labelspec.judging.statuses import first_in_precedence, payload_problems, statuses_of
 from labelspec.notation import show
-from labelspec.ops.solve.types import (
-    SolveClaims,
-    SolveInput,
-    SolveOutput,
-    as_output,
-    run_reference,
-    scores_of,
-)
+from labelspec.ops.solve.types import SolveClaims, SolveInput, SolveOutput, as_output, run_reference, scores_of
 from labelspec.reals import Format, NonFinite, Number, finite, rational
 from labelspec_reference import graph
 from labelspec_reference.inputs import ZERO, Matrix
@@ -63,9 +56,7 @@ class Judge:
         }
         reasons = {status: str(reason) for status, reason in conditions.items() if reason}
         status = first_in_precedence([*reasons, "residual-passed"])
-        reason = reasons.get(
-            status, f"W is valid and anchored, a column costs {needed} and the cap is {given.cap}"
-        )
+        reason = reasons.get(status, f"W is valid and anchored, a column costs {needed} and the cap is {given.cap}")
         if status not in ("budget-exhausted", "residual-passed"):
             return Truth(status, list(reasons), reason, loose)
         if self.claims.literal:
@@ -90,9 +81,7 @@ class Judge:
             return
         status = _STATUSES.get(output.status)
         legal = status is not None and self.regime in status.reachable
-        findings.require(
-            "solve.status", legal, f"{output.status[:60]!r} is no status of a {self.regime} solver"
-        )
+        findings.require("solve.status", legal, f"{output.status[:60]!r} is no status of a {self.regime} solver")
         if status is None or not self._check_status(given, truth, output, findings):
             return
         findings.check("solve.payload", payload_problems(output, status))
@@ -140,9 +129,7 @@ class Judge:
                     f"and the tolerance {self.show(given.tolerance)}"
                 )
 
-    def _check_columns(
-        self, given: SolveInput, truth: Truth, output: SolveOutput, findings: Findings
-    ) -> None:
+    def _check_columns(self, given: SolveInput, truth: Truth, output: SolveOutput, findings: Findings) -> None:
         columns, residuals = output.columns or [], output.residuals or []
         for c, column in enumerate(columns):
             require_length(column, f"columns[{c}]", len(given.unlabeled))
@@ -150,9 +137,7 @@ class Judge:
         if truth.literal:
             for c, (column, right) in enumerate(zip(columns, truth.literal.columns or [], strict=False)):
                 findings.check("literal.bits", bit_differences(f"columns[{c}]", column, right))
-            findings.check(
-                "literal.bits", bit_differences("residuals", residuals, truth.literal.residuals or [])
-            )
+            findings.check("literal.bits", bit_differences("residuals", residuals, truth.literal.residuals or []))
         elif truth.extension:
             scores = self.scores(given, truth.extension, columns)
             scores.check_harmonic(findings)
@@ -167,12 +152,7 @@ class Judge:
 
     def _rounding_in_residual(self, scores: Scores, L: Matrix, c: int) -> fmpq:
         """Computing Mz − b may lose 8·n·eps of the magnitudes of its terms."""
-        terms = (
-            abs(entry * row[c])
-            for u in scores.free
-            for entry, row in zip(L[u], scores.f, strict=True)
-            if entry
-        )
+        terms = (abs(entry * row[c]) for u in scores.free for entry, row in zip(L[u], scores.f, strict=True) if entry)
         return self.format.rounding(len(scores.f)) * sum(terms, ZERO)
 
     def _implausible(self, scores: Scores, residuals: list[Number]) -> Iterator[str]:
@@ -185,4 +165,4 @@ class Judge:
                 norm, allowed = rational(rho), self._rounding_in_residual(scores, L, c)
                 plausible = norm >= 0 and signed_square(norm - allowed) <= squared <= (norm + allowed) ** 2
             if not plausible:
-                yield f"column {c} is reported with the residual {self.show(rho)}, but ‖Mz − b‖² is {self.show(squared)}"
+                yield f"column {c} comes with the residual {self.show(rho)}, but ‖Mz − b‖² is {self.show(squared)}"

@@ -13,14 +13,7 @@ from labelspec.generation.graphs import labeled_graph
 from labelspec.generation.palette import TWO, Reach
 from labelspec.op import Draft, Relation
 from labelspec.ops.boundary import on_vertices, related
-from labelspec.ops.solve.types import (
-    LARGEST_CAP,
-    SolveClaims,
-    SolveInput,
-    SolveOutput,
-    run_reference,
-    scores_of,
-)
+from labelspec.ops.solve.types import LARGEST_CAP, SolveClaims, SolveInput, SolveOutput, run_reference, scores_of
 from labelspec.reals import Format, from_float, reals_in
 from labelspec_reference.inputs import ONE, ZERO, Matrix
 from labelspec_tables import PHASES
@@ -92,9 +85,7 @@ def _to_the_edge(dice: Dice, table: Matrix, form: Format) -> Matrix:
 
 def _cap(dice: Dice, given: SolveInput, counting: Counting) -> int:
     needed, u = given.needed(counting), len(given.unlabeled)
-    kind = dice.weighted(
-        {"needed": 6, "ample": 6, "wide": 2, "above": 1, "below": 1, "phase": 0.5, "zero": 1}
-    )
+    kind = dice.weighted({"needed": 6, "ample": 6, "wide": 2, "above": 1, "below": 1, "phase": 0.5, "zero": 1})
     if kind == "wide":
         edge: int = dice.pick((2**15, 2**16, 2**24, 2**31, 2**32, 2**32, 2**40, LARGEST_CAP))
         beyond: int = dice.pick((0, 0, 1, dice.below(needed + 1)))
@@ -103,9 +94,7 @@ def _cap(dice: Dice, given: SolveInput, counting: Counting) -> int:
         costs: list[int] = [operations(u, len(given.labeled), counting, phase) for phase in PHASES]
         return sum(costs[: dice.between(1, len(costs))])
     ample: int = 10 ** len(str(needed * 10 + 99))
-    return {"needed": needed, "ample": ample, "above": needed + 1, "below": dice.below(needed + 1)}.get(
-        kind, 0
-    )
+    return {"needed": needed, "ample": ample, "above": needed + 1, "below": dice.below(needed + 1)}.get(kind, 0)
 
 
 def _tolerance(dice: Dice, reach: Reach) -> fmpq:
@@ -165,10 +154,7 @@ def _exact_relative(dice: Dice, given: SolveInput) -> SolveDraft:
         padded = replace(padded, cap=min(LARGEST_CAP, given.cap + 2 * len(given.unlabeled)))
         return Draft(
             padded,
-            Relation(
-                "relation.padding",
-                lambda a, b: (a.status, a.columns or None) == (b.status, b.columns or None),
-            ),
+            Relation("relation.padding", lambda a, b: (a.status, a.columns or None) == (b.status, b.columns or None)),
         )
     clause, changes, scores = related(dice, given)
     changed = replace(given, **changes)
@@ -188,11 +174,7 @@ def _literal_relative(dice: Dice, given: SolveInput) -> SolveDraft:
     def holds(first: SolveOutput, second: SolveOutput) -> bool:
         columns = [[x * on_columns for x in column if isinstance(x, fmpq)] for column in first.columns or []]
         residuals = [x * factor for x in first.residuals or [] if isinstance(x, fmpq)]
-        return (first.status, columns, residuals) == (
-            second.status,
-            second.columns or [],
-            second.residuals or [],
-        )
+        return (first.status, columns, residuals) == (second.status, second.columns or [], second.residuals or [])
 
     return Draft(changed, Relation("relation.literal-scaling", holds))
 
@@ -232,9 +214,7 @@ def construct(dice: Dice, size: Size, form: Format, claims: SolveClaims) -> list
         if form.exact:
             drafts.append(_exact_relative(dice, given))
         elif (
-            claims.literal
-            and len(given.W) <= 6
-            and all(2**-24 <= abs(float(x)) <= 2**24 for x in reals_in(given) if x)
+            claims.literal and len(given.W) <= 6 and all(2**-24 <= abs(float(x)) <= 2**24 for x in reals_in(given) if x)
         ):
             drafts.append(_literal_relative(dice, given))
     return drafts
