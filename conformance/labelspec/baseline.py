@@ -1,5 +1,7 @@
 """Known failures, kept with their inputs so that replay decides whether each still stands."""
 
+import math
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -57,15 +59,31 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def _gist(refusal: Any) -> str:
+    """Without the numbers, addresses and source places that change when nothing else has."""
+    return re.sub(
+        r" \([^()]*, line \d+\)$|0x[0-9a-f]+|\d+", "", str(refusal.get("error") if isinstance(refusal, dict) else "")
+    )
+
+
 def fails_as_recorded(entry: Entry, outcome: Outcome) -> bool:
     """A tolerant candidate's numbers may move by rounding, as they do from one machine to another."""
-    if not outcome.violations or outcome.output is None or entry.clause.startswith("protocol."):
-        return entry.clause in outcome.clauses
+    if not outcome.violations or (outcome.output is None and entry.clause not in outcome.clauses):
+        return False
+    if outcome.kind == "refused":
+        return _gist(entry.observed) == _gist(outcome.observed)
     op, before, now = outcome.case.op, list(_leaves(entry.observed)), list(_leaves(outcome.observed))
-    scale = max((abs(x) for x in before if type(x) is float), default=0)
-    allowed = op.format.conclusive * scale if op.regime == "tolerant" else 0
-    return len(before) == len(now) and all(
-        a == b or (type(a) is type(b) is float and abs(a - b) <= allowed) for a, b in zip(before, now, strict=True)
+    if before == now or op.regime != "tolerant" or len(before) != len(now):
+        return before == now
+    right = _leaves(op.format.to_builtins(op.answer(outcome.case.input)))
+    scale = max((abs(x) for x in right if type(x) is float), default=0)
+    return all(
+        a == b
+        or (
+            {type(a), type(b)} in ({float}, {int, float})
+            and math.isclose(a, b, rel_tol=op.format.conclusive, abs_tol=op.format.conclusive * scale)
+        )
+        for a, b in zip(before, now, strict=True)
     )
 
 

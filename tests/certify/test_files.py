@@ -102,6 +102,7 @@ def test_no_weights_and_directed_rows(file):
         (EDGES + "7,x,-1\n", LABELS, "negative: from '7' to 'x'"),
         (EDGES + "7,x,NaN\nx,7,NaN\n", LABELS, "not finite"),
         (EDGES + "7,x,1e-400\n", LABELS, "too small for binary64"),
+        (EDGES + "7,x,7e-324\n", LABELS, "too small for binary64"),
         (EDGES + "x,y,1\n", LABELS, "can be reached from 'x', 'y'"),
         ('source,target,weight\n007,7,"1,500"\n7,NA,2\n', LABELS, "decimals or thousands"),
         (EDGES.replace("weight", "w"), LABELS, "numbers under 'w'"),
@@ -198,7 +199,10 @@ def test_the_commands_round_trip_and_no_name_becomes_a_formula(options, file, tm
     assert not [cell for row in rows for cell in row if cell[0] in "=+-@"]
     assert run("verify", *inputs, "--scores", "s.csv", cwd=tmp_path).returncode == 0
 
-    done = run("verify", *inputs, "--scores", "s.csv", "--tolerance", "0", "--json", "r.json", cwd=tmp_path)
+    # No double is a third, but a fraction may be.
+    assert run("verify", *inputs, "--scores", "s.csv", "--tolerance", "0", cwd=tmp_path).returncode == 1 + len(options)
+    file("s.csv", (tmp_path / "s.csv").read_text().replace("0.33", "0.34").replace("1/3", "1/2"))
+    done = run("verify", *inputs, "--scores", "s.csv", "--json", "r.json", cwd=tmp_path)
     report = json.loads((tmp_path / "r.json").read_text())
     validate(report, json.loads((ROOT / "spec/schemas/verification.json").read_text()))
     assert (done.returncode, report["verdict"], "\x1b" in done.stdout) == (1, "fail", False)

@@ -105,6 +105,28 @@ def test_a_directed_graph_is_judged_as_given():
     assert labelspec.verify(G, [-1, 0, 1], [[0.25, 0.75], [1, 0], [0, 1]]).properties.positive_definite is None
 
 
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [(2**53 + 1, 2**53), (np.int64(300), 0.1), (np.float32(0.1), np.int8(2)), (np.longdouble(1) / 3, np.longdouble(1))],
+)
+def test_an_exact_solve_rounds_no_weight(left, right):
+    a, b = (Fraction(*(int(w) if isinstance(w, np.integer) else w).as_integer_ratio()) for w in (left, right))
+    assert labelspec.solve(nx.Graph([(0, 1, {"weight": left}), (1, 2, {"weight": right})]), LABELS, exact=True).scores[
+        1, 0
+    ] == a / (a + b)
+    if type(left) is type(right):
+        assert labelspec.solve(np.array(path_graph(left, right)), LABELS, exact=True).scores[1, 0] == a / (a + b)
+
+
+def test_repeated_entries():
+    def repeated(*weights):
+        return sparse.coo_array(([*weights, 1], ([1] * (len(weights) + 1), [0] * len(weights) + [2])), shape=(3, 3))
+
+    assert labelspec.solve(repeated(1, 2.0**-53), LABELS, exact=True).scores[1, 0] > Fraction(1, 2)
+    with pytest.raises(labelspec.LabelspecError, match="negative"):
+        labelspec.verify(repeated(1e16, 1, -1e16, 1), LABELS, SCORES)
+
+
 @pytest.mark.parametrize(("labels", "scores"), [([0, 1, 1], [[1, 0], [0, 1], [0, 1]]), ([5, -1, -1], [[1], [1], [1]])])
 def test_nothing_to_solve(labels, scores):
     assert (

@@ -84,6 +84,43 @@ def test_rounding_does_not_make_a_known_failure_differ(gate):
     assert gate(scaled_by(2.001)).verdict == "fail"
 
 
+@pytest.mark.parametrize("first", [float("nan"), 1e30])
+def test_one_wild_number_does_not_hide_a_change_in_the_others(gate, first):
+    def wild(rest):
+        class Wild:
+            def substitute(self, R, b):
+                return {"v": [first] * len(b), "z": [rest] * len(b)}
+
+        return Wild
+
+    gate(wild(1.5), update_baseline=True, frozen=True)
+    assert (gate(wild(1.5)).verdict, gate(wild(-77.5)).verdict) == ("pass", "fail")
+
+
+def test_another_exception_is_another_failure(gate):
+    def raising(problem):
+        class Raises:
+            def cholesky(self, M):
+                raise problem(object())
+
+        return Raises
+
+    gate(raising(NotImplementedError), update_baseline=True, frozen=True)
+    assert (gate(raising(NotImplementedError)).verdict, gate(raising(IndexError)).verdict) == ("pass", "fail")
+
+
+def test_failures_that_depend_on_the_order_cannot_be_recorded(gate):
+    class Tires(KNOWN):
+        calls = 0
+
+        def risk(self, **given):
+            self.calls += 1
+            return {"risks": [risk + (self.calls > 40) for risk in super().risk(**given)["risks"]]}
+
+    assert gate(Tires, update_baseline=True, frozen=True).verdict == "fail"
+    assert not gate.path.exists()
+
+
 def test_shards_share_the_baseline(gate):
     known = gate(KNOWN, update_baseline=True) and gate(KNOWN).counts.known
     shards = [gate(KNOWN, shard=(index, 3)) for index in (1, 2, 3)]

@@ -70,15 +70,15 @@ BROKEN_BY = {
 }
 RELATIONS_BROKEN_BY = {
     "relation.renumbering": "harmonic:LabeledRowsFirst",
-    "relation.scaling": "solve_structure:WeakEdgesAreAbsent",
+    "relation.scaling": "solve_numbers:HugeWeightsCapped",
     "relation.affine": "harmonic:ClippedAtZero",
     "relation.columns": "solve_counting:CounterSharedByColumns",
     "relation.labeled-edges": "harmonic:BoundaryRowsAveraged",
-    "relation.padding": "solve_counting:IsolatedLabelsAreFree",
+    "relation.padding": "solve_structure:IsolatedLabelIsUnanchored",
     "relation.literal-scaling": "solve_literal:ResidualNotRooted",
     "relation.diagonal-scaling": "cholesky:UpperFactor",
     "relation.leading-block": "cholesky:FromTheLastRow",
-    "relation.monotone": "pseudo_label_votes:DistancesRoundedToTwelvePlaces",
+    "relation.monotone": "pseudo_label_votes:DistancesTruncatedToIntegers",
     "relation.prefix": "pseudo_label_rounds:ZeroRoundsMeansNoCap",
 }
 # The first three are broken in test_rude_candidates.py, and the others below.
@@ -115,6 +115,11 @@ class InSinglePrecision(FloatHarmonic):
         return {"scores": np.array(super().harmonic(**given)["scores"], dtype=np.float32)}
 
 
+class RisksAsFloats(ExactRisk):
+    def risk(self, **given):
+        return {"risks": list(map(float, super().risk(**given)["risks"]))}
+
+
 class FiftySteps:
     claims = {"harmonic": {"accuracy": 0.001}}
 
@@ -138,9 +143,9 @@ class FiftySteps:
         ("solve_counting:ResidualSkipsZeros", "solve.budget", "terms that are zero"),
         ("solve_counting:CapIn32Bits", "solve.budget", "too narrow"),
         ("solve_literal:MultipliesByReciprocal", "literal.bits", "right but for rounding"),
-        (InSinglePrecision, "property.mean-value", "right to single precision only"),
-        (FiftySteps, "property.maximum-principle", "not converged: these are the scores after"),
-        ("risk:RisksThroughFloats", "property.risk-identity", "right to double precision only"),
+        (InSinglePrecision, "harmonic.boundary", "right to single precision only"),
+        (FiftySteps, "property.simplex", "not converged: these are the scores after"),
+        (RisksAsFloats, "property.risk-identity", "right to double precision only"),
         ("cholesky:UpperFactor", "cholesky.triangular", "transpose it"),
         ("affinity:RbfExpandsTheSquare", "affinity.rbf", "moved to the origin"),
         ("pseudo_label_votes:StrictThreshold", "pseudo_label.threshold", ""),

@@ -39,6 +39,14 @@ def test_printing_reading_and_shadowing_do_no_harm(tmp_path):
     assert "hello" in json.loads((tmp_path / "r.json").read_text())["stderr"]
 
 
+def test_an_imported_namesake_and_an_odd_warning_do_no_harm(tmp_path):
+    source = "import warnings\nfrom scipy.linalg import cholesky, solve\n" + EXAMPLE
+    (tmp_path / "mine.py").write_text(source.replace("    U = ", "    warnings.warn('caf\\udce9')\n    U = "))
+    done = run("check", "mine.py", *QUICK, cwd=tmp_path)
+    assert done.returncode == 0
+    assert "Not claimed: solve, cholesky" in done.text
+
+
 @pytest.mark.parametrize(
     ("source", "status", "cause"),
     [

@@ -57,4 +57,4 @@ def verify(
     """
     require_tolerance(tolerance)
     problem = Problem.of(graph, labels, directed=directed)
-    return verification(problem, problem.scores(scores), float(tolerance), progress)
+    return verification(problem, problem.scores(scores, tolerance), float(tolerance), progress)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.graph import Array, Sparse
-from labelspec.certify.rounding import EPS, LEAST_NORMAL, up
+from labelspec.certify.graph import LEAST_NORMAL, Array, Sparse
+from labelspec.certify.rounding import EPS, up
 
 _ENTRIES_AT_A_TIME = 2**16
 

@@ -17,6 +17,7 @@ from labelspec.text import excerpt
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = Any
 
+LEAST_NORMAL = 2.0**-1022
 _MOST_NAMED = 5
 
 
@@ -28,7 +29,7 @@ class Graph:
     ordered: bool = True
     """Whether row i of an array can be taken to mean names[i]."""
     rationals: dict[tuple[int, int], Fraction] = field(default_factory=dict)
-    """For an exact solve: the weights that binary64 does not hold."""
+    """For an exact solve: the weights, unless they are whole numbers that binary64 holds."""
 
     @cached_property
     def _positions(self) -> dict[Any, int]:
@@ -79,25 +80,34 @@ def real_array(values: Any, what: str) -> Array:
         raise LabelspecError(f"{what} must be an array of real numbers: {problem}.") from None
 
 
+def _rational(value: Any) -> Fraction:
+    return (
+        Fraction(*value.as_integer_ratio())
+        if hasattr(value, "as_integer_ratio")
+        else Fraction(int(value.numerator), int(value.denominator))
+    )
+
+
 def from_entries(names: Sequence[Any], rows: Array, columns: Array, values: Any, *, exact: bool) -> Graph:
     """Entries at one place add up."""
-    doubles = real_array(values, "The weight matrix")
+    given, doubles = np.asarray(values), real_array(values, "The weight matrix")
     graph = Graph(sparse.coo_array((doubles, (rows, columns)), shape=(len(names), len(names))), names)
-    given = np.asarray(values)
-    if given.dtype != np.float64 and (lost := np.flatnonzero((doubles == 0) & (given != 0))).size:
-        raise LabelspecError(
-            f"The weight from {names[rows[lost[0]]]!r} to {names[columns[lost[0]]]!r} is too small for binary64."
-        )
-    if exact and np.isfinite(doubles).all() and (given.dtype == object or np.abs(doubles).max(initial=0) > 2**53):
+    # Down there, rounding can change a weight by any factor.
+    for k in np.flatnonzero((abs(doubles) < LEAST_NORMAL) & (given != doubles))[:1]:
+        raise LabelspecError(f"The weight from {names[rows[k]]!r} to {names[columns[k]]!r} is too small for binary64.")
+    if not (exact and np.isfinite(doubles).all()):
+        return graph
+    whole = given.dtype != object and (given == doubles.round()).all() and abs(doubles).sum() < 2**53
+    if not whole:
         for place, value in zip(zip(rows.tolist(), columns.tolist(), strict=True), given.tolist(), strict=True):
-            graph.rationals[place] = graph.rationals.get(place, Fraction(0)) + Fraction(value)
+            graph.rationals[place] = graph.rationals.get(place, 0) + _rational(value)
     return graph
 
 
 def from_matrix(matrix: Any, *, exact: bool) -> Graph:
     if hasattr(matrix, "tocoo"):
         require_square(matrix.shape, "The weight matrix")
-        if matrix.dtype == np.float64:
+        if matrix.dtype == np.float64 and not exact:
             return Graph(matrix, range(matrix.shape[0]))
         entries = matrix.tocoo()
         return from_entries(range(matrix.shape[0]), entries.row, entries.col, entries.data, exact=exact)

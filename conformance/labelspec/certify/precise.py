@@ -7,8 +7,9 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 
 from labelspec.certify.exact import TooLarge, exact_scores
+from labelspec.certify.graph import LEAST_NORMAL
 from labelspec.certify.limits import MOST_HIGH_PRECISION_WORK, MOST_UNKNOWNS_IN_HIGH_PRECISION
-from labelspec.certify.rounding import LEAST_NORMAL, Enclosure, up
+from labelspec.certify.rounding import Enclosure, up
 from labelspec.certify.system import System
 
 _LEAST_BITS = 192

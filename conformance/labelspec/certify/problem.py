@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from labelspec.certify import files
 from labelspec.certify.graph import Array, Graph, from_matrix, from_networkx, real_array
 from labelspec.certify.labels import Labels, from_array, from_mapping
@@ -36,9 +38,14 @@ class Problem:
             return Problem(read, files.read_label_table(path, read))
         return Problem(read, from_mapping(labels, read) if isinstance(labels, Mapping) else from_array(labels, read))
 
-    def scores(self, given: Any) -> Array:
+    def scores(self, given: Any, tolerance: float) -> Array:
         path = _path(given)
-        scores = real_array(files.read_scores(path, self.graph, self.labels) if path else given, "The scores")
+        given = files.read_scores(path, self.graph, self.labels) if path else given
+        scores = real_array(given, "The scores")
+        if tolerance < 1e-15 and np.asarray(given).dtype == object and (scores != given).any():
+            raise LabelspecError(
+                f"The scores are fractions, and reading them as binary64 could cost more than {tolerance:g}."
+            )
         wanted = len(self.graph.names), len(self.labels.classes)
         if scores.shape != wanted:
             raise LabelspecError(

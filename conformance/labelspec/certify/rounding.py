@@ -7,7 +7,6 @@ import numpy as np
 from labelspec.certify.graph import Array
 
 EPS = 2.0**-53
-LEAST_NORMAL = 2.0**-1022
 
 
 def two_sum(a: Array, b: Array) -> tuple[Array, Array]:

@@ -17,18 +17,24 @@ def row_of_each_entry(matrix: Sparse) -> Array:
     return np.repeat(np.arange(matrix.shape[0], dtype=matrix.indices.dtype), np.diff(matrix.indptr))
 
 
-def _checked_weights(graph: Graph) -> Sparse:
-    """A copy in CSR, without self-loops, which cancel, or stored zeros, which are no edges."""
-    W = sparse.csr_array(graph.weights, copy=True)
-    W.sum_duplicates()
-    if max(W.nnz, W.shape[0]) < 2**31:
-        W.indices, W.indptr = W.indices.astype(np.int32, copy=False), W.indptr.astype(np.int32, copy=False)
-    rows = row_of_each_entry(W)
+def _require_legal(graph: Graph, W: Sparse) -> None:
+    """Before repeated entries are added, since they could cancel, and after, since they could overflow."""
     for fault, found in (("not finite", ~np.isfinite(W.data)), ("negative", W.data < 0)):
         if (bad := np.flatnonzero(found)).size:
-            arcs = (f"{graph.names[rows[k]]!r} to {graph.names[W.indices[k]]!r} ({W.data[k]})" for k in bad)
+            entries = W.tocoo()
+            arcs = (f"{graph.names[entries.row[k]]!r} to {graph.names[entries.col[k]]!r} ({W.data[k]})" for k in bad)
             raise LabelspecError(f"The graph has weights that are {fault}: from {listing(arcs, bad.size)}.")
-    W.data[rows == W.indices] = 0
+
+
+def _checked_weights(graph: Graph) -> Sparse:
+    """A copy in CSR, without self-loops, which cancel, or stored zeros, which are no edges."""
+    _require_legal(graph, graph.weights if graph.weights.format == "csr" else graph.weights.tocoo())
+    W = sparse.csr_array(graph.weights, copy=True)
+    W.sum_duplicates()
+    _require_legal(graph, W)
+    if max(W.nnz, W.shape[0]) < 2**31:
+        W.indices, W.indptr = W.indices.astype(np.int32, copy=False), W.indptr.astype(np.int32, copy=False)
+    W.data[row_of_each_entry(W) == W.indices] = 0
     W.eliminate_zeros()
     return W
 

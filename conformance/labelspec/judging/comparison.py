@@ -42,8 +42,8 @@ def precision_hint(observed: Matrix, expected: Matrix, form: Format) -> str | No
     error, scale = largest_error(observed, expected), magnitude(expected)
     if form.exact and 0 < error <= 64 * BINARY64.eps * scale:
         return "right to double precision only: floats are used inside exact code"
-    rounding_sized = BINARY32.eps / 1000 * scale < error <= 64 * BINARY32.eps * scale
-    if form is not BINARY32 and rounding_sized and BINARY32.holds(observed):
+    narrowed = form.precision != BINARY32.precision and BINARY32.holds(observed) and not BINARY32.holds(expected)
+    if narrowed and 0 < error <= 64 * BINARY32.eps * scale:
         return "right to single precision only"
     return None
 
@@ -63,8 +63,8 @@ def _steps_taken(scores: Scores) -> int | None:
     return None
 
 
-def scores_hint(scores: Scores, expected: Matrix, form: Format) -> str | None:
-    if hint := precision_hint(scores.f, expected, form):
+def scores_hint(observed: Matrix, scores: Scores, expected: Matrix, form: Format) -> str | None:
+    if hint := precision_hint(observed, expected, form):
         return hint
     with suppress(OverflowError), np.errstate(all="ignore"):
         if (

@@ -177,7 +177,7 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, HarmonicClaims, Truth]):
     ) -> str | None:
         if self.claims.output == "labels" or output.scores is None or truth.loose:
             return None
-        return scores_hint(self._scores(given, truth, output.scores), truth.scores, self.format)
+        return scores_hint(output.scores, self._scores(given, truth, output.scores), truth.scores, self.format)
 
     def size(self, given: HarmonicInput) -> int:
         return len(given.W)

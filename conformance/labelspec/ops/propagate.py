@@ -205,7 +205,7 @@ class Propagate(Op[PropagateInput, PropagateOutput, PropagateClaims, Truth]):
                 if not any(differences(output.scores, other, range(len(other)), truth.slack, self.show)):
                     return f"computes as if `{claim}` were {value!r}: declare that"
         if given.steps is None:
-            return scores_hint(self._scores(given, truth, output), truth.scores, self.format)
+            return scores_hint(output.scores, self._scores(given, truth, output), truth.scores, self.format)
         return precision_hint(output.scores, truth.scores, self.format)
 
     def size(self, given: PropagateInput) -> int:

@@ -45,7 +45,7 @@ def _run_ops(session: Session, options: Options, known: list[Entry], part: Part,
             report.failures += run.failures
             report.advice += run.advice
             report.stale += run.known.stale(with_unfit=options.owns(0))
-            report.problems += [run.abandoned] if run.abandoned else []
+            report.problems += [run.problem] if run.problem else []
             part.entries += run.entries
         hung = {failure.op for failure in report.failures if failure.kind == "hung"}
         if len(hung) >= _MOST_OPS_THAT_HANG and not options.update_baseline:

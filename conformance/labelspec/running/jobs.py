@@ -16,15 +16,18 @@ from labelspec.running.options import Options
 from labelspec.targets import Target
 
 
-def _wait(children: list[subprocess.Popen[bytes]]) -> None:
+def _wait(children: list[subprocess.Popen[bytes]]) -> bool:
     """Passes an interruption on, so that each job ends its candidate and hands in what it has."""
+    interrupted = False
     while any(child.returncode is None for child in children):
         try:
             for child in children:
                 child.wait()
         except KeyboardInterrupt:
+            interrupted = True
             for child in children:
-                child.send_signal(signal.SIGINT)
+                child.terminate()
+    return interrupted
 
 
 def run_in_parallel(target: Target, options: Options, known: list[Entry]) -> list[Part]:
@@ -34,7 +37,7 @@ def run_in_parallel(target: Target, options: Options, known: list[Entry]) -> lis
         orders = [Path(folder, str(job)) for job in range(options.jobs)]
         for order, shard in zip(orders, shards, strict=True):
             order.write_bytes(pickle.dumps((target, shard, known)))
-        _wait(
+        interrupted = _wait(
             [
                 subprocess.Popen([sys.executable, "-P", "-m", __name__, order], start_new_session=True)
                 for order in orders
@@ -47,10 +50,12 @@ def run_in_parallel(target: Target, options: Options, known: list[Entry]) -> lis
             else:
                 parts.append(Part(new_report(target.words, shard)))
                 parts[-1].report.problems.append("A job ended before it had a result.")
+            parts[-1].report.interrupted |= interrupted
         return parts
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     order = Path(sys.argv[1])
     with suppress(KeyboardInterrupt):
         target, shard, known = pickle.loads(order.read_bytes())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from labelspec.baseline import Entry, KnownFailures, entry_of
+from labelspec.baseline import Entry, KnownFailures, entry_of, fails_as_recorded
 from labelspec.cases import Case
 from labelspec.op import AnyOp
 from labelspec.report.record import Counts, Failure, OpResult, Tally
@@ -33,8 +33,9 @@ class OpRun:
         self.advice: list[Failure] = []
         self.entries: list[Entry] = []
         """What a baseline would now hold for this op."""
-        self.abandoned: str | None = None
+        self.problem: str | None = None
         self._failing: list[Outcome] = []
+        self._to_record: list[tuple[Entry, Outcome]] = []
         self._checked, self._failed, self._known_failed = Counter[str](), Counter[str](), Counter[str]()
         self._warnings = Counter[str]()
         self._breakdowns = 0
@@ -59,7 +60,7 @@ class OpRun:
         if self.known.expects(outcome):
             self.counts.known += 1
             self._known_failed.update(outcome.findings.broken.keys())
-            self.entries.append(self.known.entry(outcome))
+            self._to_record.append((self.known.entry(outcome), outcome))
             return
         self._failed.update(outcome.findings.broken.keys())
         if not outcome.violations:
@@ -71,7 +72,7 @@ class OpRun:
         if len(self._failing) < _MOST_FAILURES_KEPT:
             self._failing.append(outcome)
         if self._options.update_baseline and not outcome.case.draw:
-            self.entries.append(entry_of(outcome))
+            self._to_record.append((entry_of(outcome), outcome))
         self._breakdowns += outcome.costly * (_HANG_COUNTS_AS if outcome.kind == "hung" else 1)
 
     def _judge(self, cases: Iterable[Case], most_breakdowns: int) -> bool:
@@ -93,8 +94,19 @@ class OpRun:
             # One counterexample from generated cases is all that a baseline needs.
             finished = self._judge(plan.generated(), self._breakdowns + MOST_BREAKDOWNS) or options.update_baseline
         if not finished:
-            self.abandoned = (
+            self.problem = (
                 f"{self._op.name} was cut short, because the candidate {self._failing[-1].kind} on its cases."
+            )
+
+    def _confirm_entries(self) -> None:
+        """An entry that depends on the cases before it would make the gate depend on shards and seeds."""
+        quick = [(entry, outcome.case) for entry, outcome in reversed(self._to_record) if not outcome.costly]
+        if quick:
+            self._session.stop()
+        again = list(self._session.outcomes(case for _, case in quick))
+        if not all(fails_as_recorded(entry, outcome) for (entry, _), outcome in zip(quick, again, strict=True)):
+            self.problem = (
+                f"The failures of {self._op.name} change with the order of the cases, and cannot be recorded."
             )
 
     def run(self) -> None:
@@ -107,6 +119,8 @@ class OpRun:
         # Under a known fault, shrinking would slide from the new failure to the known one.
         investigate(self._session, self._failing, self.failures, shrinking=not self.counts.known)
         if self._options.update_baseline:
+            self._confirm_entries()
+            self.entries += (entry for entry, _ in self._to_record)
             self.entries += (Entry(f.op, f.id, f.clause, f.input, f.observed) for f in self.failures)
 
     def result(self) -> OpResult:

@@ -4,25 +4,46 @@ import traceback
 import warnings
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
-from typing import Any
+from inspect import signature
+from types import ModuleType
+from typing import Any, get_args
 
 import msgspec
 
 from labelspec.errors import LabelspecError, suggestion
+from labelspec.protocols import Candidate
 from labelspec.wire.messages import PROTOCOL, Hello, Reply, Request, line_of
 from labelspec.wire.python_values import arguments, to_wire, with_vectors_flat
 from labelspec_tables import OPS
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
 
 
 def describe(problem: BaseException) -> str:
     """The exception and where it was raised, on one line."""
     frames = [frame for frame in traceback.extract_tb(problem.__traceback__)[1:] if not frame.filename.startswith("<")]
     place = "".join(f" ({frame.filename.rpartition('/')[2]}, line {frame.lineno})" for frame in frames[-1:])
-    return f"{type(problem).__name__}: {problem}{place}".encode(errors="backslashreplace").decode()
+    return _encodable(f"{type(problem).__name__}: {problem}{place}")
+
+
+def _is_a_namesake(candidate: object, op: str) -> bool:
+    """A function such as SciPy's `solve`, which a module has only imported and which cannot take the op's inputs."""
+    function = getattr(candidate, op)
+    if not isinstance(candidate, ModuleType) or getattr(function, "__module__", None) == candidate.__name__:
+        return False
+    (wanted,) = (getattr(protocol, op) for protocol in get_args(Candidate) if hasattr(protocol, op))
+    try:
+        signature(function).bind(**dict.fromkeys(list(signature(wanted).parameters)[1:]))
+    except (TypeError, ValueError):
+        return op not in getattr(candidate, "claims", ())
+    return False
 
 
 def _functions(candidate: object) -> dict[str, Callable[..., Any]]:
-    functions = {op: getattr(candidate, op) for op in OPS if callable(getattr(candidate, op, None))}
+    offered = (op for op in OPS if callable(getattr(candidate, op, None)))
+    functions = {op: getattr(candidate, op) for op in offered if not _is_a_namesake(candidate, op)}
     if not functions and callable(candidate) and (name := getattr(candidate, "__name__", "")) in OPS:
         return {name: candidate}
     if not functions:
@@ -75,6 +96,6 @@ class Host:
             except Exception as problem:
                 reply = Reply(request.id, error=describe(problem))
         if caught:
-            said = dict.fromkeys(f"{warning.category.__name__}: {warning.message}" for warning in caught)
+            said = dict.fromkeys(_encodable(f"{warning.category.__name__}: {warning.message}") for warning in caught)
             reply = msgspec.structs.replace(reply, warnings=list(said))
         return line_of(reply)

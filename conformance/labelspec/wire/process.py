@@ -98,8 +98,11 @@ class Process:
             if searched > MAX_LINE_BYTES:
                 raise Breakdown("protocol.framing", f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
             left = deadline - time.monotonic()
-            if left <= 0:
+            # The harness itself may have been suspended, so a reply that is waiting still counts.
+            if left <= 0 and not (self._pump(0) and b"\n" in self._unread):
                 raise Breakdown("protocol.timely", self._why_silent(timeout))
+            if left <= 0:
+                continue
             # A descendant may hold the pipe open, so the process is watched as well as the pipe.
             gone = self._child.poll() is not None or self._out not in self._selector.get_map()
             if not self._pump(0 if gone else min(left, _POLL_SECONDS)) and gone:

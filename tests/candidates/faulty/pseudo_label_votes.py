@@ -222,3 +222,10 @@ class Binary32DistancesInHalfPrecision(FloatPseudoLabel):
 
     def table(self, distances):
         return np.minimum(distances, 65504).astype(np.float16)
+
+
+class DistancesTruncatedToIntegers(ExactPseudoLabel):
+    """Stores the distances in an integer array."""
+
+    def pseudo_label(self, distances, **rest):
+        return super().pseudo_label(distances=[list(map(int, row)) for row in distances], **rest)

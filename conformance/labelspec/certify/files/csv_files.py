@@ -161,9 +161,10 @@ def read_scores(path: Path, graph: Graph, labels: Labels) -> Array:
     for problem, found in (("more than one row", times > 1), ("no row", times == 0)):
         if (bad := np.flatnonzero(found)).size:
             raise LabelspecError(f"{path} has {problem} for {graph.listed(bad)}.")
-    scores = np.empty((len(graph.names), len(labels.classes)))
-    scores[rows] = np.column_stack([table.numbers(index) for index in _class_columns(table, vertex, labels.classes)])
-    return scores
+    columns = _class_columns(table, vertex, labels.classes)
+    fractions = any(pc.any(pc.match_substring(table.columns[index], "/")).as_py() for index in columns)
+    scores = np.column_stack([table.numbers(index, exact=fractions) for index in columns])
+    return scores[np.argsort(rows)]
 
 
 def _fraction_text(value: Fraction) -> str:

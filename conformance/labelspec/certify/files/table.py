@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from labelspec.certify.graph import Array
+from labelspec.certify.graph import LEAST_NORMAL, Array
 from labelspec.errors import LabelspecError
 from labelspec.text import excerpt
 
@@ -153,7 +153,6 @@ class Table:
                 values[row] = float(fractions[row]) if abs(fractions[row]) < 2**1023 else np.inf
         if not exact or not np.isfinite(values).all():
             return values
-        self.require_no_underflow(index, values)
         texts = enumerate(column.to_pylist())
         return np.array(
             [fractions.get(row) or (Fraction(text) if values[row] else Fraction(0)) for row, text in texts],
@@ -161,7 +160,7 @@ class Table:
         )
 
     def require_no_underflow(self, index: int, values: Array) -> None:
-        zeros = np.flatnonzero(values == 0)
+        zeros = np.flatnonzero(abs(values) < LEAST_NORMAL)
         lost = pc.match_substring_regex(self.columns[index].take(zeros), r"^[^eE/]*[1-9]")
         if (place := pc.index(lost, True).as_py()) >= 0:
             raise self.error(int(zeros[place]), f"the {self.header[index]} is too small for binary64")

@@ -83,7 +83,7 @@ class Solve(Op[SolveInput, SolveOutput, SolveClaims, Truth]):
             return bits_hint(observed, right) if len(observed) == len(right) else None
         if truth.extension and output.columns and len(output.columns) == len(given.Y[0]):
             scores = self._judge.scores(given, truth.extension, output.columns)
-            return scores_hint(scores, truth.extension.scores, self.format)
+            return scores_hint(scores.f, scores, truth.extension.scores, self.format)
         return None
 
     def size(self, given: SolveInput) -> int:
