@@ -1,57 +1,27 @@
 """`check` and `replay` for Python callers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import msgspec
 
 from labelspec.errors import LabelspecError
 from labelspec.report.record import Failure, Report
 from labelspec.running.check import run_check
-from labelspec.running.options import DEFAULT_STARTUP_TIMEOUT, DEFAULT_TIMEOUT, Options
+from labelspec.running.options import DEFAULT_STARTUP_TIMEOUT, DEFAULT_TIMEOUT, CheckOptions, Options
 from labelspec.running.replay import run_replay
 from labelspec.saved_cases import SavedCase, read_case
 from labelspec.targets import AnyTarget, resolved
 
 
-def check(
-    target: AnyTarget,
-    *,
-    settings: Mapping[str, Any] | None = None,
-    only: str | Sequence[str] = (),
-    seed: int = 0,
-    cases: int | None = None,
-    frozen: bool = False,
-    generated: bool = False,
-    timeout: float = DEFAULT_TIMEOUT,
-    startup_timeout: float = DEFAULT_STARTUP_TIMEOUT,
-    baseline: str | Path | None = None,
-    update_baseline: bool = False,
-    shard: tuple[int, int] = (1, 1),
-    jobs: int = 1,
-    save: str | Path | None = None,
-) -> Report:
+def check(target: AnyTarget, *, settings: Mapping[str, Any] | None = None, **options: Unpack[CheckOptions]) -> Report:
     """Judges a candidate, which runs in a process of its own. The options are those of `labelspec check`.
 
     Bad options raise LabelspecError. A candidate that cannot be judged gets the verdict "error".
     """
-    options = Options(
-        only=[only] if isinstance(only, str) else only,
-        seed=seed,
-        cases=cases,
-        frozen=frozen,
-        generated=generated,
-        timeout=timeout,
-        startup_timeout=startup_timeout,
-        baseline=Path(baseline) if baseline else None,
-        update_baseline=update_baseline,
-        shard=shard,
-        jobs=jobs,
-        save=Path(save) if save else None,
-    )
     with resolved(target, settings) as candidate:
-        report = run_check(candidate, options)
+        report = run_check(candidate, Options.of({"save": None, **options}))
     if report.interrupted:
         raise KeyboardInterrupt
     return report

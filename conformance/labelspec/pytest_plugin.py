@@ -1,10 +1,9 @@
 """A candidate as ordinary pytest items. No entry point loads this, so other projects' runs never import it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pytest
 
@@ -14,7 +13,7 @@ from labelspec.errors import LabelspecError
 from labelspec.report.record import Report
 from labelspec.report.terminal import failure_text
 from labelspec.running.check import run_check
-from labelspec.running.options import DEFAULT_SAVE, DEFAULT_STARTUP_TIMEOUT, DEFAULT_TIMEOUT, Options
+from labelspec.running.options import CaseOptions, Options
 from labelspec.running.replay import case_of
 from labelspec.running.session import Session
 from labelspec.targets import AnyTarget, resolved
@@ -85,36 +84,15 @@ class _Suite:
 
 
 def conformance_tests(
-    target: AnyTarget,
-    *,
-    settings: Mapping[str, Any] | None = None,
-    only: str | Sequence[str] = (),
-    seed: int = 0,
-    cases: int | None = None,
-    frozen: bool = False,
-    timeout: float = DEFAULT_TIMEOUT,
-    startup_timeout: float = DEFAULT_STARTUP_TIMEOUT,
-    baseline: str | Path | None = None,
-    shards: int = 1,
-    save: str | Path | None = DEFAULT_SAVE,
+    target: AnyTarget, *, settings: Mapping[str, Any] | None = None, shards: int = 1, **options: Unpack[CaseOptions]
 ) -> Callable[..., None]:
     """A test function, to be given a name that starts with `test_`.
 
     It has an item for each claimed op and shard, and a strict expected failure for each baseline entry.
     """
-    options = Options(
-        only=[only] if isinstance(only, str) else only,
-        seed=seed,
-        cases=cases,
-        frozen=frozen,
-        timeout=timeout,
-        startup_timeout=startup_timeout,
-        baseline=Path(baseline) if baseline else None,
-        shard=(1, shards),
-        save=Path(save) if save else None,
-    )
+    suite = _Suite(target, settings, Options.of({**options, "shard": (1, shards)}))
 
-    @pytest.mark.parametrize("item", _Suite(target, settings, options).items(shards))
+    @pytest.mark.parametrize("item", suite.items(shards))
     def test_conformance(item: Callable[[], None]) -> None:
         item()
 

@@ -39,7 +39,7 @@ def vectors(
 
 
 def serve(arithmetic: Arithmetic = "exact") -> None:
-    """Be the reference, as a wire candidate on standard input and output."""
+    """Be the reference, as a wire candidate."""
     from labelspec.wire.serve import serve as replies
 
     for line in replies(sys.stdin.buffer, arithmetic):

@@ -62,7 +62,7 @@ def _edge(start: tuple[float, float], end: tuple[float, float], weight: str, ben
     tail, tip = f"{x0 + dx * radius:.1f} {y0 + dy * radius:.1f}", f"{x1 - dx * radius:.1f} {y1 - dy * radius:.1f}"
     path = f"M{tail}Q{cx:.1f} {cy:.1f} {tip}"
     # Off the middle on long edges, so that the weights of two that cross do not collide.
-    along = 0.36 if (length > 170 and dx * dx != 1) or not dx else 0.5
+    along = 0.36 if length > 170 and dy else 0.5
     return Edge(path, x0 + (x1 - x0) * along - dy * bend / 2, y0 + (y1 - y0) * along + dx * bend / 2, weight)
 
 

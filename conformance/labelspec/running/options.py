@@ -1,9 +1,10 @@
 """What a check is asked to do."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypedDict
 
 from labelspec.errors import LabelspecError, suggestion
 from labelspec_tables import OPS
@@ -12,6 +13,26 @@ DEFAULT_TIMEOUT = 10.0
 DEFAULT_STARTUP_TIMEOUT = 20.0
 DEFAULT_SAVE = Path(".labelspec")
 MOST_JOBS = 256
+
+
+class CaseOptions(TypedDict, total=False):
+    """The options of `labelspec check`, as Python callers pass them."""
+
+    only: str | Sequence[str]
+    seed: int
+    cases: int | None
+    frozen: bool
+    timeout: float
+    startup_timeout: float
+    baseline: str | Path | None
+    save: str | Path | None
+
+
+class CheckOptions(CaseOptions, total=False):
+    generated: bool
+    update_baseline: bool
+    shard: tuple[int, int]
+    jobs: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +74,12 @@ class Options:
         for problem, found in problems.items():
             if found:
                 raise LabelspecError(problem)
+
+    @staticmethod
+    def of(given: Mapping[str, Any]) -> "Options":
+        paths = {name: Path(given[name]) for name in ("baseline", "save") if given.get(name)}
+        single = {"only": [given["only"]]} if isinstance(given.get("only"), str) else {}
+        return Options(**{**given, **paths, **single})
 
     def owns(self, position: int) -> bool:
         index, count = self.shard

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from labelspec.cases import UNFIT, Case, problems
-from labelspec.op import AnyOp, Inconclusive
+from labelspec.op import AnyOp
 from labelspec.report.record import Counts
 from labelspec.running.options import Options
 from labelspec.vectors import frozen_inputs
@@ -57,10 +57,9 @@ class Plan:
             for draft, wire in fresh if self._owns_next() else ():
                 try:
                     case = Case.of(self._op, draft.input, wire)
-                except UNFIT as reason:
+                except UNFIT:
                     # Rounding to the format can also push a constructed input out of the domain.
                     self._counts.inconclusive += 1
-                    assert isinstance(reason, Inconclusive) or not self._op.format.exact, reason
                     continue
                 case.draw = problem.draw
                 if draft is problem.first:

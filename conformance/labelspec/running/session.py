@@ -18,7 +18,7 @@ from labelspec.wire.messages import HELLO_REQUEST, PROTOCOL, Hello, Reply, reque
 from labelspec.wire.process import Breakdown, Channel
 from labelspec_tables import OPS
 
-_IN_FLIGHT = 32
+_IN_FLIGHT = 192
 _LONGEST_HELLO = 2**16
 _REPLIES = msgspec.json.Decoder(Reply)
 _HOW_TO_GREET = (

@@ -8,7 +8,7 @@ import sysconfig
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from labelspec.errors import LabelspecError
 from labelspec.text import excerpt
@@ -41,10 +41,11 @@ class Process:
     def __init__(self, argv: Sequence[str]):
         # So that `-- labelspec serve` is found in a virtual environment that was never activated.
         path = os.pathsep.join((os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")))
-        pipe = subprocess.PIPE
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
+            # Roomy pipes let the candidate work through a slow case while the harness builds the next ones.
             self._child = subprocess.Popen(
-                argv, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True, env=os.environ | {"PATH": path}
+                argv, **pipes, pipesize=2**18, start_new_session=True, env=os.environ | {"PATH": path}
             )
         except OSError as problem:
             hint = "Give the program and its arguments as separate words after --, as in: -- python solver.py"
