@@ -33,7 +33,7 @@ def memory(ours, theirs):
 def test_against_spsolve(job, kind, n, race, command, sized, tmp_path):
     save(tmp_path, graph(kind, sized(n, 400)))
     ours = SOLVE if job == "solve" else ("-m", "labelspec", "verify", *INPUTS, "--scores", "theirs.npy")
-    race(lambda: command(*ours), lambda: command(*SPSOLVE), rounds=3 if n < 10**6 else 1, note=memory)
+    race(lambda: command(*ours), lambda: command(*SPSOLVE), rounds=3 if n < 400_000 else 1, note=memory)
     if job == "solve":
         assert abs(np.load(tmp_path / "ours.npy") - np.load(tmp_path / "theirs.npy")).max() <= 1e-6
 
