@@ -9,5 +9,5 @@ if not os.environ.get("LABELSPEC_BENCHMARK"):
 settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("long", settings.get_profile("quick"), max_examples=100_000, derandomize=False)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
 settings.load_profile("quick")

@@ -1,6 +1,6 @@
 """Measures detection and rewrites its tables in docs/detection.md.
 
-`python -m tools.detection faults` and `python -m tools.detection panel` each take a quarter of an hour.
+`python -m tools.detection faults` and `python -m tools.detection panel` each take 10 to 20 minutes.
 """
 
 import sys
