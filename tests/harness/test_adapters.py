@@ -67,7 +67,8 @@ def test_direct_solvers_conform(name, settings, cases):
 )
 def test_the_search_finds_each_known_fault(name, op, cases, findings):
     report = labelspec.check(name, only=op, generated=True, cases=cases)
-    assert findings <= {word for f in report.failures for word in (f.kind, f.clause, *(also.clause for also in f.also))}
+    broken = {clause for clause, tally in report.ops[0].clauses.items() if tally.failed}
+    assert findings <= broken | {failure.kind for failure in report.failures}
     assert report.failures[0].size <= 6
 
 
