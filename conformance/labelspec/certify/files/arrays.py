@@ -78,6 +78,6 @@ def read_matrix_market(path: Path, *, exact: bool) -> Graph:
     if entries > min(MOST_ENTRIES, 2 * len(content)):
         raise LabelspecError(f"{path} declares {entries:,} entries, which is more than it holds.")
     _require_plain_numbers(path, content, field)
-    matrix = sparse.coo_array(mmread(io.BytesIO(content)))
+    matrix = sparse.coo_array(mmread(io.BytesIO(content), spmatrix=False))
     values = as_typed(matrix.data) if exact and matrix.dtype.kind == "f" else matrix.data
     return from_entries(range(rows), matrix.row, matrix.col, values, exact=exact)
