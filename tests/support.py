@@ -62,3 +62,10 @@ SMALL_ONLY = ("--max-size", "140")
 
 def check_small(target, **options):
     return check(target, max_size=140, **options)
+
+
+def as_on_an_old_cpu():
+    """Gives an environment in which OpenBLAS and NumPy use other kernels, and so round and sort otherwise."""
+    from numpy._core._multiarray_umath import __cpu_dispatch__
+
+    return os.environ | {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__)}

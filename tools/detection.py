@@ -42,7 +42,7 @@ def _counterexample_size(fault: type) -> int | None:
     """This is the size of the counterexample that a default check shows first."""
     inquiry = Inquiry([result for result in results(fault) if result.violations])
     with Session(catalogue.in_process(fault), Options()) as session:
-        inquiry.refine(session, shrinking=True)
+        inquiry.refine(session)
     return min((failure.size for failure in inquiry.failures), default=None)
 
 

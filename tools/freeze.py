@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import count, islice, product
 
 import msgspec
+from msgspec.structs import replace
 
 from labelspec.arithmetic.reals import decode_input
 from labelspec.cases.case import UNFIT, Case
@@ -47,7 +48,7 @@ def _as_vector(op: AnyOp, given: object, note: str | msgspec.UnsetType = msgspec
     claims = {key: value for key, value in op.declared.items() if key not in ("accuracy", "max_walk")}
     for arithmetic in ("exact",) if op.arithmetic.exact else ("binary64", "exact"):
         try:
-            return vector_of(Case.of(reference_op(op.name, arithmetic, claims), given), note)
+            return replace(vector_of(Case.of(reference_op(op.name, arithmetic, claims), given), note), later=True)
         except UNFIT:
             continue
     raise AssertionError(f"no arithmetic takes {given}")
@@ -78,7 +79,7 @@ def _witness(fault: type) -> list[Vector]:
         print(f"No witness for {fault.__name__}: widen a generator, or add one to tools/witnesses.jsonl.")
         return []
     with Session(catalogue.in_process(fault), Options()) as session:
-        failure = Investigation(session, next(causes([result]))).run(shrinking=True)
+        failure = Investigation(session, next(causes([result]))).run()
     op, note = result.case.op, " ".join((fault.__doc__ or "").split())
     given = decode_input(msgspec.json.encode(failure.input), op.input_type)
     return [_as_vector(op, given, note)] if failure.recurs_alone else []
@@ -89,7 +90,8 @@ def _kept() -> Iterator[Vector]:
     for name, arithmetic in product(OPS, VECTOR_ARITHMETICS):
         for vector in frozen_vectors(name, arithmetic):
             op = claimed(name, arithmetic, vector.claims)
-            yield vector_of(Case.of(op, decode_input(vector.input, op.input_type)), vector.note)
+            afresh = vector_of(Case.of(op, decode_input(vector.input, op.input_type)), vector.note)
+            yield replace(afresh, later=vector.later)
 
 
 def _write(vectors: list[Vector]) -> None:

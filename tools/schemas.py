@@ -7,7 +7,8 @@ from flint import fmpq
 
 from labelspec.arithmetic.reals import ARITHMETICS, NON_FINITE_WORDS, RATIONAL_PATTERN, ROOT_PATTERN, Number, RealOrRow
 from labelspec.candidates.messages import PROTOCOL, Hello, Reply, Request
-from labelspec.cases.stored import Baseline, SavedCase
+from labelspec.cases.baseline_file import BaselineFile, FirstBaselineFile
+from labelspec.cases.stored import SavedCase
 from labelspec.cases.vectors import Vector
 from labelspec.certify.record import Verification
 from labelspec.ladder.recipes import StoredRecipe
@@ -82,7 +83,8 @@ def schemas() -> dict[str, dict[str, Any]]:
         "reply": _schema(Reply, ("output",), {"Reply": answered}),
         "vector": _schema(Vector, _PARTS, {"Vector": vector}),
         "case": _schema(SavedCase, ("input",), {"SavedCase": _stored(input="input")}),
-        "baseline": _schema(Baseline, ("input",), {"Entry": _stored(input="input")}),
+        "baseline": _schema(BaselineFile, (), {}),
+        "baseline-1": _schema(FirstBaselineFile, ("input",), {"Entry": _stored(input="input")}),
         "report": _schema(Report, _PARTS, {"Failure": failure}),
         "claims": _schema(Identification, (), {}),
         "verification": _schema(Verification, (), {}),

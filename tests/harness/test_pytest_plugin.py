@@ -31,15 +31,16 @@ def test_a_failure_shows_its_counterexample(tmp_path):
     assert "Replay: labelspec replay .labelspec/harmonic-" in output
 
 
-def test_baseline_entries_are_strict_expected_failures(tmp_path):
+def test_known_causes_are_strict_expected_failures_that_hide_nothing(tmp_path):
     (tmp_path / "mine.py").write_text(FAULTY)
-    labelspec.check(tmp_path / "mine.py", frozen=True, baseline=tmp_path / "known.json", update_baseline=True)
-    entries = (tmp_path / "known.json").read_text().count('"clause"')
-    assert f"1 passed, 1 skipped, {entries} xfailed" in pytest_on(tmp_path, FAULTY, "baseline='known.json'")
-    assert f"{entries} failed, 1 passed" in pytest_on(tmp_path, EXAMPLE, "baseline='known.json'")
-    assert "now fails differently" in pytest_on(
-        tmp_path, FAULTY.replace("scores + (", "scores - ("), "baseline='known.json'"
-    )
+    options, known = {"cases": 20, "max_size": 140, "baseline": tmp_path / "known.json"}, "baseline='known.json'"
+    causes = len(labelspec.check(tmp_path / "mine.py", update_baseline=True, **options).known)
+    assert f"1 passed, 1 skipped, {causes} xfailed" in pytest_on(tmp_path, FAULTY, known)
+    assert "The baseline cannot speak for" in pytest_on(tmp_path, FAULTY, f"{known}, seed=3")
+    mended = pytest_on(tmp_path, EXAMPLE, known)
+    assert (f"{causes + 1} failed" in mended, "now pass; none is new" in mended) == (True, True)
+    assert "now fails differently" in pytest_on(tmp_path, FAULTY.replace("scores + (", "scores - ("), known)
+    assert "failed anew" in pytest_on(tmp_path, FAULTY.replace("== 7", "in (5, 7)"), known)
 
 
 def test_a_candidate_that_claims_nothing_is_an_error(tmp_path):

@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 import labelspec
+from labelspec.cases.baseline_file import read_baseline
 from labelspec.running.merging import read_report
 from tests.support import labelspec as run
 
@@ -35,10 +36,27 @@ def test_a_report_keeps_every_field_and_can_be_shown(folder):
     assert json.loads(stored.read_text())["failures"][0]["detail"] in merged.text
 
 
-def test_a_baseline_still_gates(folder):
-    report = labelspec.check(folder / "candidate.py", baseline=folder / "baseline.json")
-    entries = json.loads((folder / "baseline.json").read_text())["entries"]
-    assert (report.verdict, report.counts.known) == ("pass", len(entries))
+def test_a_baseline_still_gates_and_an_update_migrates_it_whole(folder):
+    candidate, path = folder / "candidate.py", folder / "baseline.json"
+    options, entries = {"baseline": path, "cases": 100, "max_size": 140}, json.loads(path.read_text())["entries"]
+    opened = [entry for cause in read_baseline(path).causes for entry in cause.entries]
+    assert sorted(msgspec.to_builtins(opened), key=lambda entry: entry["id"]) == entries
+    before = labelspec.check(candidate, **options)
+    assert (before.verdict, before.counts.uncovered > 0) == ("pass", True)
+    assert before.counts.known == len(entries)
+
+    labelspec.check(candidate, update_baseline=True, **options)
+    (cause,) = read_baseline(path).causes
+    assert {entry["id"][:10] for entry in entries} <= set(cause.cases)
+    after = labelspec.check(candidate, **options)
+    assert (after.verdict, after.counts.uncovered, after.counts.known) == ("pass", 0, cause.count)
+
+
+@pytest.mark.parametrize("fault", ["len(mass) in (5, 7)", "False"])
+def test_a_baseline_of_version_1_is_still_red_on_a_change(folder, fault):
+    candidate = folder / "candidate.py"
+    candidate.write_text(candidate.read_text().replace("len(mass) == 7", fault))
+    assert labelspec.check(candidate, baseline=folder / "baseline.json", frozen=True).verdict == "fail"
 
 
 def test_a_case_and_a_vector_replay(folder):

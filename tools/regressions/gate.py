@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.support import as_on_an_old_cpu
 from tools.markdown import ROOT, filled, table
 from tools.regressions.changes import changes
 from tools.regressions.findings import Findings, Regression, read_findings
@@ -70,6 +71,7 @@ def _count_caught(library: Library, regressions: Sequence[Regression], processes
         if not gate.baseline.exists():
             sys.exit(f"No baseline was written for {library.adapter}:\n{recording.stdout}{recording.stderr}")
         gate.require_green(gate.run())
+        gate.require_green(gate.run(environment=as_on_an_old_cpu()))
         likely_ops = {subject.module: list(filter(gate.can_judge, subject.likely_ops)) for subject in library.subjects}
 
         def is_caught(regression: Regression) -> bool:

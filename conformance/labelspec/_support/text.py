@@ -1,5 +1,7 @@
 """Text that came from a candidate or a file."""
 
+import re
+
 
 def printable(text: str) -> str:
     """Spells out control and direction characters, so that they cannot act on a terminal or break XML."""
@@ -20,3 +22,8 @@ def excerpt(text: str | bytes, limit: int = 200) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def gist(message: str) -> str:
+    """Drops the numbers, addresses and source places that change when nothing else has."""
+    return re.sub(r" \([^()]*, line \d+\)$|0x[0-9a-f]+|-?\d[\d.]*(?:e[-+]?\d+)?", "", message)

@@ -18,10 +18,20 @@ if TYPE_CHECKING:
     from labelspec.ladder.building import Built
 
 UNFIT = (DomainError, Unclaimed, Inconclusive)
+KEY_DIGITS = 10
 
 
 def content_id(*parts: bytes) -> str:
     return sha256(b"\n".join(parts)).hexdigest()[:16]
+
+
+def case_id(op: AnyOp, wire: bytes) -> str:
+    return content_id(op.name.encode(), wire)
+
+
+def recipe_key(op: AnyOp, recipe: Recipe) -> str:
+    """Gives the key of a large case without building it."""
+    return case_id(op, msgspec.json.encode(StoredRecipe(recipe)))[:KEY_DIGITS]
 
 
 class Link(NamedTuple):
@@ -33,12 +43,20 @@ class Link(NamedTuple):
         return Related(msgspec.json.decode(self.origin.wire), relation)
 
 
+class Place(NamedTuple):
+    """A generated case has this number in the stream of this seed."""
+
+    seed: int
+    number: int
+
+
 class Case(msgspec.Struct, frozen=True, eq=False):
     op: AnyOp
     input: Any
     wire: bytes
     truth: Any
-    generated: bool = False
+    frozen: bool = False
+    place: Place | None = None
     link: Link | None = None
     entry: Entry | None = None
     """The baseline's entry for this input is here, if it has one."""
@@ -51,7 +69,13 @@ class Case(msgspec.Struct, frozen=True, eq=False):
 
     @property
     def id(self) -> str:
-        return content_id(self.op.name.encode(), self.wire)
+        return case_id(self.op, self.wire)
+
+    @property
+    def key(self) -> str:
+        """A baseline names a case by this. A linked case may fail where the same input alone passes."""
+        whole = content_id(self.wire, self.link.origin.wire) if self.link else self.id
+        return whole[:KEY_DIGITS]
 
     @property
     def size(self) -> int:
@@ -76,7 +100,7 @@ class LargeCase(Case, frozen=True, eq=False, kw_only=True):
         if large.size > (op.claims.max_size or large.size):
             raise Unclaimed(TRAITS["too-large"].description)
         wire = msgspec.json.encode(StoredRecipe(recipe))
-        return LargeCase(op, recipe, wire, None, not entry, entry=entry, built_size=large.size, about=large.about)
+        return LargeCase(op, recipe, wire, None, entry=entry, built_size=large.size, about=large.about)
 
     @property
     def built(self) -> "Built":

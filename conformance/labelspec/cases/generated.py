@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from labelspec.cases.case import UNFIT, Case, Link, NotSent
+from msgspec.structs import replace
+
+from labelspec.cases.case import UNFIT, Case, Link, NotSent, Place
 from labelspec.generation.choices import Choices, Size, Tape
 from labelspec.judging.admission import Inconclusive, Unclaimed
 from labelspec.ops.base import AnyOp, Draft
@@ -22,20 +24,22 @@ class Family:
 
     op: AnyOp
     members: list[tuple[Draft[Any], bytes] | Case]
+    start: Place
 
     def admitted(self, most: int | None = None) -> Iterator[Case | NotSent]:
         """Raises DomainError if the generator built an illegal input."""
         origin = None
         for position, member in enumerate(self.members[:most]):
-            case = member if isinstance(member, Case) else self._admit(*member, origin)
+            place = Place(self.start.seed, self.start.number + position)
+            case = replace(member, place=place) if isinstance(member, Case) else self._admit(*member, origin, place)
             if position == 0 and isinstance(case, Case):
                 origin = case
             yield case
 
-    def _admit(self, draft: Draft[Any], wire: bytes, origin: Case | None) -> Case | NotSent:
+    def _admit(self, draft: Draft[Any], wire: bytes, origin: Case | None, place: Place) -> Case | NotSent:
         link = Link(origin, draft.relation) if origin and draft.relation else None
         try:
-            return Case.of(self.op, draft.input, wire, generated=True, link=link)
+            return Case.of(self.op, draft.input, wire, place=place, link=link)
         except Inconclusive as reason:
             return NotSent("inconclusive", str(reason))
         except Unclaimed as reason:
@@ -70,17 +74,20 @@ def _lookalike(op: AnyOp, choices: Choices, given: Any) -> Case | None:
     """A variation may be illegal or unclaimed, so it is admitted at once."""
     for variation in op.variations(choices, given):
         with suppress(*UNFIT):
-            return Case.of(op, variation, generated=True)
+            return Case.of(op, variation)
     return None
 
 
-def families(op: AnyOp, seed: int, seen: set[bytes]) -> Iterator[Family]:
-    """Yields new inputs until the claims leave none, and adds each wire form to `seen`."""
+def families(op: AnyOp, seed: int, seen: set[bytes], *, draws: bool = True) -> Iterator[Family]:
+    """Yields new inputs until the claims leave none, and adds each wire form to `seen`.
+
+    Without `draws` the tape builds them all, so that they are the same under every version of Hypothesis.
+    """
     stream = f"{seed}/{op.name}"
-    tape, drawn, latest_new = Tape(stream), _drawn(op, stream), 0
+    tape, drawn, latest_new, number = Tape(stream), _drawn(op, stream), 0, 0
     for index in count():
         size = _size(index)
-        drafts = next(drawn) if is_drawn(index) else op.construct(tape, size)
+        drafts = next(drawn) if draws and is_drawn(index) else op.construct(tape, size)
         members: list[tuple[Draft[Any], bytes] | Case] = []
         for draft in drafts:
             if (wire := op.wire(draft.input)) not in seen:
@@ -95,7 +102,8 @@ def families(op: AnyOp, seed: int, seen: set[bytes]) -> Iterator[Family]:
                 members.append(lookalike)
         if members:
             latest_new = index
-            yield Family(op, members)
+            yield Family(op, members, Place(seed, number))
+            number += len(members)
         elif index - latest_new > _MOST_FAMILIES_WITH_NOTHING_NEW:
             return
 

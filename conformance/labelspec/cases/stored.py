@@ -1,16 +1,14 @@
-"""The formats in which cases are kept: one saved case, and a baseline of known failures."""
+"""The form in which one case is kept: in a file of its own, or inside a baseline."""
 
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
-from labelspec._support.errors import LabelspecError
-from labelspec._support.files import read_json, readable_json, status_of, write_atomically
+from labelspec._support.files import read_json, readable_json
 from labelspec._support.outputs import OutputFile, is_json_of
 
 CASE_VERSION = 1
-BASELINE_VERSION = 1
 
 
 class Step(msgspec.Struct):
@@ -44,6 +42,8 @@ class SavedCase(msgspec.Struct, kw_only=True):
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A baseline keeps this failing input whole, with the output that it got."""
+
     op: str
     id: str
     clause: str
@@ -52,27 +52,9 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     related: Related | None = None
 
 
-class Baseline(msgspec.Struct, frozen=True):
-    format: Literal["labelspec-baseline"]
-    version: int
-    entries: list[Entry]
-
-
 def read_case(path: Path) -> SavedCase:
     return read_json(path, SavedCase, "case", CASE_VERSION)
 
 
 def write_case(path: Path, case: SavedCase) -> None:
     OutputFile(path, "a saved case", is_json_of("case")).write(readable_json(case))
-
-
-def read_baseline(path: Path) -> list[Entry]:
-    if not status_of(path):
-        raise LabelspecError(f"There is no baseline {path}.", "Create it by adding --update-baseline.")
-    return read_json(path, Baseline, "baseline", BASELINE_VERSION).entries
-
-
-def write_baseline(path: Path, entries: list[Entry]) -> None:
-    distinct = {(entry.op, entry.id): entry for entry in reversed(entries)}
-    ordered = [distinct[key] for key in sorted(distinct)]
-    write_atomically(path, readable_json(Baseline("labelspec-baseline", BASELINE_VERSION, ordered)))

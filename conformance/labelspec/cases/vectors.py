@@ -26,6 +26,8 @@ class Vector(msgspec.Struct, frozen=True, kw_only=True):
     clauses: list[str]
     note: str | msgspec.UnsetType = msgspec.UNSET
     """This names the mistake that the vector is after, if it was chosen for one."""
+    later: bool | msgspec.UnsetType = msgspec.UNSET
+    """This frozen vector is not in labelspec 0.1.0, so a baseline of version 1 cannot speak for it."""
 
 
 def vector_of(case: Case, note: str | msgspec.UnsetType = msgspec.UNSET) -> Vector:
@@ -57,10 +59,12 @@ def frozen_vectors(op: str, arithmetic: str) -> list[Vector]:
     return msgspec.json.Decoder(Vector).decode_lines(file.read_bytes()) if file.is_file() else []
 
 
-def frozen_inputs(op: AnyOp) -> list[Any]:
+def frozen_inputs(op: AnyOp, *, only_later: bool = False) -> list[Any]:
     """Lists the inputs, smallest first. A floating candidate also gets the exact vectors that its format holds."""
     sources = ("exact",) if op.arithmetic.exact else VECTOR_ARITHMETICS
     vectors = [vector for arithmetic in sources for vector in frozen_vectors(op.name, arithmetic)]
-    inputs = [(decode_input(vector.input, op.input_type), vector) for vector in vectors]
+    inputs = [
+        (decode_input(vector.input, op.input_type), vector) for vector in vectors if vector.later or not only_later
+    ]
     inputs.sort(key=lambda pair: (op.size(pair[0]), len(pair[1].input)))
     return [op.adapted(given, vector.claims) if op.arithmetic.holds(given) else given for given, vector in inputs]

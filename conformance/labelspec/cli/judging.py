@@ -59,7 +59,8 @@ def check(
     junit: JunitFile = None,
     html: HtmlFile = None,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Known failures. Any change to them fails.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Known failures. A new or worse one fails, and so does a stale file."),
     ] = None,
     update_baseline: Annotated[
         bool, typer.Option("--update-baseline", help="Record today's failures in the baseline.")

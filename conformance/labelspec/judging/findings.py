@@ -1,11 +1,18 @@
 """What a judge records: the clauses that a case put to the test, and those that it broke."""
 
 from collections.abc import Iterable, Sequence, Sized
+from typing import Literal, TypeAlias
 
 import msgspec
 
 from labelspec.arithmetic.reals import Misshapen
 from labelspec_tables import CLAUSES
+
+Kind: TypeAlias = Literal["silently wrong", "wrong with a warning", "refused", "crashed", "hung", "garbled", "advice"]
+KINDS: tuple[Kind, ...] = ("silently wrong", "hung", "crashed", "garbled", "wrong with a warning", "refused", "advice")
+"""The worst way to fail comes first."""
+
+BREAKDOWNS: dict[str, Kind] = {"protocol.alive": "crashed", "protocol.timely": "hung", "protocol.framing": "garbled"}
 
 RANK = {clause: rank for rank, clause in enumerate(CLAUSES)}
 

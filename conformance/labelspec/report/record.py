@@ -1,17 +1,16 @@
 """The record of a run. The JSON report is this record, and every other format is a view of it."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import msgspec
 
 from labelspec.cases.stored import Related, Step
-from labelspec.judging.findings import Violation
+from labelspec.judging.findings import Kind, Violation
 from labelspec_tables import OPS
 
 REPORT_VERSION = 1
 
 Verdict: TypeAlias = Literal["pass", "fail", "error"]
-Kind: TypeAlias = Literal["silently wrong", "wrong with a warning", "refused", "crashed", "hung", "garbled", "advice"]
 
 
 class Tally(msgspec.Struct):
@@ -31,6 +30,8 @@ class Counts(Tally):
     """These were generated but not sent, since rounding could make a right answer look wrong."""
     unclaimed: int = 0
     """These were not sent, since the candidate's claims or arithmetic do not cover them."""
+    uncovered: int = 0
+    """These failed in an op with known faults, and the baseline cannot say whether they always did."""
 
 
 class OpResult(msgspec.Struct):
@@ -40,11 +41,13 @@ class OpResult(msgspec.Struct):
     clauses: dict[str, Tally] = {}
     warnings: dict[str, int] = {}
     ran_generated: bool = True
-    """This is false if the baseline's entries kept the generated cases from running."""
+    """This is false if some generated cases were not run, because a known fault kept breaking the candidate down."""
     largest: int = 0
     """This is the greatest size of a decided case, or 0 if that is not known."""
     too_slow: list[str] = []
     """These rungs got no reply in time, which is no failure."""
+    beyond_baseline: int = 0
+    """This many cases were run that the baseline cannot speak for."""
 
     @property
     def reach(self) -> str:
@@ -97,11 +100,29 @@ class Failure(msgspec.Struct, kw_only=True):
 
 
 class Stale(msgspec.Struct):
-    """A baseline entry that no longer holds."""
+    """Something in the baseline no longer holds. If that is true of a whole op, `id` and `clause` are empty."""
+
+    PASSES: ClassVar = "it now passes"
+    MILDER: ClassVar = "it now fails less badly"
+    DIFFERENT: ClassVar = "it now fails differently"
+    UNSENDABLE: ClassVar = "it can no longer be sent"
+    OUTDATED: ClassVar = "other claims or another version of labelspec give other cases"
+    UNCLAIMED: ClassVar = "its op is no longer claimed"
 
     op: str
     id: str
     clause: str
+    reason: str
+
+
+class Known(msgspec.Struct):
+    """A cause in the baseline, with the number of its cases that failed in this run."""
+
+    op: str
+    id: str
+    clause: str
+    kind: Kind
+    count: int
     reason: str
 
 
@@ -153,6 +174,12 @@ class Report(msgspec.Struct, kw_only=True):
     recorded: list[Failure] = []
     """This run wrote these new failures into the baseline."""
     stale: list[Stale] = []
+    known: list[Known] = []
+    uncovered: list[Failure] = []
+    """These are unlike any known cause, on cases that the baseline cannot speak for. They decide nothing."""
+    baseline_changes: list[str] = []
+    """This says in words what an update added and dropped."""
+    update_command: str | None = None
     advice: list[Failure] = []
     suggested_claims: dict[str, dict[str, Any]] = {}
     """A failing op was tried under these other claims, and then passed its frozen vectors and fresh cases."""

@@ -1,5 +1,6 @@
 """The report in a terminal. Everything is printed as `Text`, so nothing is ever read as markup."""
 
+from collections import Counter
 from collections.abc import Iterable
 from io import StringIO
 
@@ -15,7 +16,6 @@ from labelspec.report.record import Counts, Failure, OpResult, Report, Tally
 from labelspec_tables import CLAUSES
 
 STYLES = {"pass": "green", "known": "yellow", "advice": "yellow", "fail": "bold red", "error": "bold yellow"}
-_MOST_LISTED = 8
 
 
 def text(content: str, style: str = "") -> Text:
@@ -44,7 +44,7 @@ def tally_text(tally: Tally) -> str:
 
 
 def counts_text(counts: Counts) -> str:
-    shown = (name for name in Counts.__struct_fields__ if name != "known" or counts.known)
+    shown = (name for name in Counts.__struct_fields__ if name not in ("known", "uncovered") or getattr(counts, name))
     return ", ".join(f"{getattr(counts, name):,} {name}" for name in shown)
 
 
@@ -99,6 +99,15 @@ def suggestions(report: Report) -> Iterable[str]:
         yield f"{op} follows another definition, and passes under the claims {stated}. Declare them if that is meant."
 
 
+def stale_lines(report: Report) -> Iterable[str]:
+    for (op, clause, reason), count in Counter(
+        (entry.op, entry.clause, entry.reason) for entry in report.stale
+    ).items():
+        yield (
+            f"Stale: {clause} in {op}, on {counted(count, 'case')}: {reason}." if clause else f"Stale: {op}: {reason}."
+        )
+
+
 def _closing_lines(report: Report) -> Iterable[Text]:
     shown = {(f.op, clause) for f in report.failures for clause in (f.clause, *(also.clause for also in f.also))}
     failing = (
@@ -109,10 +118,8 @@ def _closing_lines(report: Report) -> Iterable[Text]:
     )
     if others := dict.fromkeys(clause for op, clause in failing if (op, clause) not in shown):
         yield text(f"Other cases of the causes above also break {', '.join(others)}.", "dim")
-    for entry in report.stale[:_MOST_LISTED]:
-        yield text(f"Stale baseline entry {entry.id} ({entry.op}, {entry.clause}): {entry.reason}.", "yellow")
-    if len(report.stale) > _MOST_LISTED:
-        yield text(f"… and {len(report.stale) - _MOST_LISTED:,} more stale entries.", "yellow")
+    yield from (text(line, "yellow") for line in stale_lines(report))
+    yield from (text(f"Baseline: {change}", "yellow") for change in report.baseline_changes)
     if report.verdict != "pass":
         yield from (
             text(f"standard error | {excerpt(line)}", "dim") for line in report.stderr.strip().splitlines()[-3:]

@@ -18,9 +18,14 @@ class Cause:
     clause: str
     members: list[Failed]
     """The smallest comes first. All break the clause, and in the same manner."""
-    count: int
+    group: list[Failed]
+    """These are all the cases that are put down to the cause, whether or not they break the clause."""
     foreign: frozenset[str]
     """These clauses mark other causes, and shrinking must not slide into them."""
+
+    @property
+    def count(self) -> int:
+        return len(self.group)
 
     def as_found(self) -> Failure:
         return failure_of(self.members[0], self.clause, self.count)
@@ -28,7 +33,7 @@ class Cause:
 
 def causes(failing: list[Failed]) -> Iterator[Cause]:
     """The clause that the most cases break gathers them; the most specific one that half of those break leads."""
-    left = sorted(failing, key=lambda result: (result.case.size, len(result.case.wire)))
+    left = sorted(failing, key=lambda result: (result.case.size, len(result.case.wire), result.case.wire))
     earlier: set[str] = set()
     while left:
         tally = Counter((result.kind, clause) for result in left for clause in result.clauses)
@@ -39,7 +44,7 @@ def causes(failing: list[Failed]) -> Iterator[Cause]:
         yield Cause(
             lead,
             [result for result in group if lead in result.clauses],
-            len(group),
+            group,
             frozenset(earlier - set(shares)),
         )
         earlier.add(common)

@@ -11,12 +11,18 @@ from labelspec._support.errors import LabelspecError
 from labelspec._support.files import require_writable, status_of
 from labelspec._support.text import encodable
 from labelspec.candidates.targets import Target
-from labelspec.cases.stored import Entry, SavedCase, read_baseline, write_baseline, write_case
+from labelspec.cases.baseline import Baseline
+from labelspec.cases.baseline_file import read_baseline, write_baseline
+from labelspec.cases.stored import SavedCase, write_case
 from labelspec.ladder.recipes import LEAST_LARGE_SIZE
 from labelspec.ops.base import AnyOp
-from labelspec.report.record import Failure, Report
-from labelspec.running.baseline import entry_of, fails_as_recorded, stale
+from labelspec.report.record import Report, Stale
 from labelspec.running.causes import failure_of
+from labelspec.running.expected import Expected
+from labelspec.running.gate.accounting import account_for, as_known, update_command
+from labelspec.running.gate.resemblance import KnownFaults
+from labelspec.running.gate.settling import Settlement
+from labelspec.running.gate.updating import updated
 from labelspec.running.identifying.suggestion import suggested_claims
 from labelspec.running.investigation import Inquiry
 from labelspec.running.jobs import judge_ops_in_jobs
@@ -28,17 +34,15 @@ from labelspec.running.verdict import concluded, new_report
 from labelspec_tables import OPS
 
 
-def _known_entries(options: Options) -> list[Entry]:
-    if not options.baseline:
-        return []
-    if options.update_baseline:
+def _baseline(options: Options) -> Baseline:
+    if options.baseline and options.update_baseline:
         require_writable(options.baseline)
         if not status_of(options.baseline):
-            return []
-    return read_baseline(options.baseline)
+            return Baseline()
+    return read_baseline(options.baseline) if options.baseline else Baseline()
 
 
-def _greet(session: Session, options: Options, entries: list[Entry], report: Report) -> list[AnyOp]:
+def _greet(session: Session, options: Options, baseline: Baseline, report: Report) -> list[tuple[AnyOp, Expected]]:
     """Notes in the report who the candidate is, and gives the ops to judge."""
     report.candidate = session.identity
     claimed = session.claimed_ops()
@@ -46,43 +50,42 @@ def _greet(session: Session, options: Options, entries: list[Entry], report: Rep
     chosen = options.chosen_among(claimed)
     report.skipped_ops = [name for name in claimed if name not in chosen]
     if not options.only and options.owns(0):
-        report.stale += (stale(entry, "its op is no longer claimed") for entry in entries if entry.op not in claimed)
-    return [claimed[name] for name in chosen]
-
-
-def _entries_to_record(session: Session, ledger: Ledger, failures: list[Failure]) -> list[Entry]:
-    """An entry that depends on the cases before it would make the gate depend on shards and seeds."""
-    if any(failure.recurs_alone is False for failure in failures):
-        raise LabelspecError("A failure that does not recur in a fresh process cannot be recorded.")
-    listed = [*ledger.known, *(result for result in ledger.failing if not result.case.generated)]
-    quick = [result for result in reversed(listed) if not (result.costly or result.case.link)]
-    if quick:
-        session.stop()
-    again = list(session.results(result.case for result in quick))
-    if not all(map(fails_as_recorded, map(entry_of, quick), again)):
-        raise LabelspecError(
-            f"The failures of {ledger.op.name} change with the order of the cases, and cannot be recorded."
+        gone = (cause for cause in baseline.causes if cause.op not in claimed)
+        report.stale += (
+            Stale(entry.op, entry.id, entry.clause, Stale.UNCLAIMED) for cause in gone for entry in cause.entries
         )
-    shrunk = [Entry(found.op, found.id, found.clause, found.input, found.observed, found.related) for found in failures]
-    return [*map(entry_of, listed), *shrunk, *ledger.untried]
+    return [(claimed[name], Expected.of(claimed[name], baseline)) for name in chosen]
 
 
-def _update_baseline(session: Session, path: Path, part: Part, inquiries: dict[str, Inquiry]) -> bool:
+def _set_unrelated_warnings_aside(ledger: Ledger, session: Session) -> None:
+    """A baseline's own finding stands, since a part of the cases could give another."""
+    coverage, unrelated = ledger.expected.coverage, ledger.warning_counts.unrelated()
+    if coverage:
+        unrelated = (unrelated | set(coverage.unrelated_warnings)) - set(coverage.related_warnings)
+    session.unrelated_warnings[ledger.op.name] = unrelated
+    ledger.ignore_warnings(unrelated)
+
+
+def _update_baseline(
+    before: Baseline, settlements: list[Settlement], session: Session, options: Options, part: Part, report: Report
+) -> bool:
     """Says whether the file was written."""
+    assert options.baseline
     if not part.problems and all(ledger.counts().decided for ledger in part.ledgers.values()):
         with part.noting_trouble():
-            entries = []
-            for name, ledger in part.ledgers.items():
-                entries += _entries_to_record(session, ledger, inquiries[name].failures)
-            write_baseline(path, entries)
+            baseline, recorded, changes = updated(before, settlements, session, options)
+            write_baseline(options.baseline, baseline)
+            report.recorded, report.stale = recorded, []
+            report.baseline_changes = changes or ["Nothing was added or dropped."]
+            report.known = [as_known(cause, cause.count) for cause in baseline.causes]
             return True
-    part.problems.append(encodable(f"{path} was left as it was, because the run was not whole."))
+    part.problems.append(encodable(f"{options.baseline} was left as it was, because the run was not whole."))
     return False
 
 
 def _save_failures(report: Report, folder: Path, with_given_claims: Collection[str]) -> None:
     """A folder that cannot be written costs the files, never the verdict."""
-    for failure in (*report.failures, *report.recorded):
+    for failure in (*report.failures, *report.recorded, *report.uncovered):
         path = folder / f"{failure.op}-{failure.id}.json"
         try:
             write_case(path, msgspec.convert(failure, SavedCase, from_attributes=True))
@@ -107,44 +110,46 @@ def _how_to_go_further(part: Part, options: Options) -> list[str]:
 
 
 def run_check(target: Target, options: Options, progress: Progress) -> Report:
-    started, entries = time.monotonic(), _known_entries(options)
+    started, baseline = time.monotonic(), _baseline(options)
     report, part, recorded = new_report(target.words, options), Part(), False
     with Session(target, options) as session:
         with part.noting_trouble():
-            ops = _greet(session, options, entries, report)
-            # Whether an op still has a known fault decides what else is run, and only one process can tell.
-            if options.jobs == 1 or options.update_baseline:
-                judge_ops(part, session, ops, options, entries, progress)
+            ops = _greet(session, options, baseline, report)
+            if options.jobs == 1:
+                judge_ops(part, session, ops, options, progress)
             else:
                 session.stop()
-                judge_ops_in_jobs(part, target, ops, options, entries)
-        inquiries = {name: Inquiry(ledger.failing) for name, ledger in part.ledgers.items()}
+                judge_ops_in_jobs(part, target, ops, options)
+        for ledger in part.ledgers.values():
+            _set_unrelated_warnings_aside(ledger, session)
+        settlements = [Settlement(ledger, session) for ledger in part.ledgers.values() if options.baseline]
         with part.noting_trouble():
-            for name, inquiry in () if part.interrupted or part.own_fault else inquiries.items():
+            for settlement in settlements if part.may_go_on else ():
+                settlement.run(options)
+        if options.update_baseline:
+            progress("recording the failures")
+            recorded = _update_baseline(baseline, settlements, session, options, part, report)
+        inquiries = {name: Inquiry([] if recorded else ledger.failing) for name, ledger in part.ledgers.items()}
+        with part.noting_trouble():
+            for name, ledger in part.ledgers.items() if part.may_go_on and not recorded else ():
                 progress(f"{name}: shrinking")
-                # Under a known fault, shrinking would slide from the new failure to the known one.
-                inquiry.refine(session, shrinking=not part.ledgers[name].known)
-                claims = None if options.baseline else suggested_claims(session, part.ledgers[name], options.max_size)
+                inquiries[name].refine(session, KnownFaults(ledger).might_explain if ledger.known else None)
+                claims = None if options.baseline else suggested_claims(session, ledger, options.max_size)
                 if claims is not None:
                     report.suggested_claims[name] = claims
-        if options.baseline and options.update_baseline:
-            recorded = _update_baseline(session, options.baseline, part, inquiries)
 
     for name, ledger in part.ledgers.items():
-        failures = inquiries[name].failures
-        report.ops.append(ledger.summary(failures, recorded=recorded))
-        (report.recorded if recorded else report.failures).extend(failures)
+        report.ops.append(ledger.summary(inquiries[name].failures, recorded=recorded))
+        report.failures += inquiries[name].failures
         report.advice += map(failure_of, ledger.advised[:1])
-        report.stale += ledger.stale
-    if recorded:
-        report.stale = []
+    if options.baseline and not recorded:
+        report.update_command = update_command(baseline, options, target.words)
+        for settlement in settlements:
+            account_for(settlement, options, report)
     report.notes += _how_to_go_further(part, options)
     report.problems = list(dict.fromkeys(part.problems))
-    report.interrupted, report.own_fault, report.stderr = (
-        part.interrupted,
-        part.own_fault,
-        part.stderr or session.stderr,
-    )
+    report.interrupted, report.own_fault = part.interrupted, part.own_fault
+    report.stderr = part.stderr or session.stderr
     if options.save:
         _save_failures(report, options.save, options.claims)
     report.seconds = round(time.monotonic() - started, 2)

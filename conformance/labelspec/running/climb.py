@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from labelspec.cases.case import Case, LargeCase, NotSent
 from labelspec.judging.admission import Inconclusive, Unclaimed
@@ -62,14 +63,20 @@ def is_too_slow(result: Result) -> bool:
 
 
 def climb(session: Session, ledger: Ledger, options: Options, progress: Callable[[str], None]) -> None:
-    """A rung that fails, or is too slow, ends the climb of its own shape. A few of either end them all."""
+    """A rung that is too slow ends the climb of its own shape, and a few end them all.
+
+    So do rungs that fail, unless a baseline needs to know of those above.
+    """
     op, ended, failures = ledger.op, set(), 0
-    deadline = time.monotonic() + _TIMEOUTS_FOR_A_CLIMB * options.timeout
-    for position, recipe in enumerate(rungs(op, options)):
-        if recipe.shape in ended or not options.owns(position):
+    failure_ends = not (options.update_baseline or ledger.expected.causes)
+    seeds = ledger.expected.streams(op, options)
+    deadline = time.monotonic() + _TIMEOUTS_FOR_A_CLIMB * options.timeout * len(seeds)
+    recipes = (recipe for seed in seeds for recipe in rungs(op, replace(options, seed=seed)))
+    for position, recipe in enumerate(recipes):
+        if recipe.shape in ended or recipe in ledger.rungs or not options.owns(position):
             continue
         rung = extent_in_words(op, recipe)
-        if len(ledger.too_slow) == len(_SHARES_OF_THE_TIMEOUT) or failures == _MOST_FAILURES:
+        if len(ledger.too_slow) >= len(_SHARES_OF_THE_TIMEOUT) or failures == _MOST_FAILURES:
             return
         if time.monotonic() > deadline:
             ledger.too_slow.append(rung)
@@ -82,6 +89,6 @@ def climb(session: Session, ledger: Ledger, options: Options, progress: Callable
         if is_too_slow(result):
             ledger.too_slow.append(rung)
             ended.add(recipe.shape)
-        elif ledger.add(result).standing == "failed":
+        elif ledger.add(result) == "failed" and failure_ends:
             failures += 1
             ended.add(recipe.shape)

@@ -18,7 +18,7 @@ from labelspec.running.causes import Cause, causes, failure_of
 from labelspec.running.narrowing import narrowed_failure
 from labelspec.running.results import FORGOTTEN, Failed, Passed, Result, Wrong
 from labelspec.running.session import Session
-from labelspec.running.shrinking import Shrinker
+from labelspec.running.shrinking import Avoiding, Shrinker
 
 SECONDS_FOR_A_CAUSE = 2.5
 MOST_CAUSES_SHRUNK = 6
@@ -48,8 +48,8 @@ def likely_cause(result: Result, session: Session) -> str | None:
 
 
 class Investigation:
-    def __init__(self, session: Session, cause: Cause):
-        self._session, self._cause = session, cause
+    def __init__(self, session: Session, cause: Cause, avoiding: Avoiding | None = None):
+        self._session, self._cause, self._avoiding = session, cause, avoiding
         self._first = cause.members[0]
         self._lenient = self._first.case.op.lenient()
 
@@ -73,7 +73,8 @@ class Investigation:
         def fails(case: Case) -> Failed | None:
             result = self._session.ask(case, timeout)
             if self._alike(result) and self._cause.foreign.isdisjoint(result.clauses):
-                return result if not clear or self._is_clear(result) else None
+                is_avoided = self._avoiding and self._avoiding(result)
+                return result if not is_avoided and (not clear or self._is_clear(result)) else None
             return None
 
         return Shrinker(start, fails, seconds).run()
@@ -126,11 +127,11 @@ class Investigation:
             failure.hint = "state is left over from an earlier case, or the candidate is not deterministic"
         return failure
 
-    def run(self, *, shrinking: bool) -> Failure:
+    def run(self) -> Failure:
         first, cause = self._first, self._cause
         if first.kind == "hung" and first.case.size <= _SMALL_ENOUGH:
             return cause.as_found()  # asking again would cost the whole time limit
-        for witness in dict.fromkeys((self._smallest() if shrinking else first, first)):
+        for witness in dict.fromkeys((self._smallest(), first)):
             again = self._session.ask_afresh(witness.case)
             if again.violations:
                 failure = failure_of(again, cause.clause, cause.count)
@@ -156,33 +157,40 @@ class Inquiry:
         self._causes = list(islice(causes(small), most_causes))
         self._large_causes = list(causes([result for result in failing if isinstance(result.case, LargeCase)]))
         self.failures = [cause.as_found() for cause in (*self._causes, *self._large_causes)]
+        self.members = [list(cause.group) for cause in (*self._causes, *self._large_causes)]
+        """For each failure, these are the results that it stands for."""
 
-    def refine(self, session: Session, *, shrinking: bool) -> None:
-        self._refine_small(session, shrinking=shrinking)
-        self._refine_large(session, shrinking=shrinking)
+    def refine(self, session: Session, avoiding: Avoiding | None = None) -> None:
+        self._refine_small(session, avoiding)
+        self._refine_large(session, avoiding)
 
-    def _refine_large(self, session: Session, *, shrinking: bool) -> None:
+    def _merge(self, position: int, twin: Failure) -> None:
+        twin_position = next(index for index, failure in enumerate(self.failures) if failure is twin)
+        self.members[twin_position] += self.members.pop(position)
+        twin.count += self.failures.pop(position).count
+
+    def _refine_large(self, session: Session, avoiding: Avoiding | None) -> None:
         failures = self.failures
         done = small = len(failures) - len(self._large_causes)
         for cause in self._large_causes:
-            found = failures[done] = narrowed_failure(session, cause, shrinking=shrinking)
+            found = failures[done] = narrowed_failure(session, cause, avoiding)
             # Only a recipe that still fails when it is small may share a small failure's cause.
             is_small_too = found.size < LEAST_LARGE_SIZE and not (found.large and found.large.right_at)
             twins = failures[:small] if is_small_too else []
             twins += [known for known in failures[small:done] if _is_the_same(known, found)]
             if twins:
-                max(twins, key=lambda twin: twin.clause == found.clause).count += failures.pop(done).count
+                self._merge(done, max(twins, key=lambda twin: twin.clause == found.clause))
             else:
                 done += 1
 
-    def _refine_small(self, session: Session, *, shrinking: bool) -> None:
+    def _refine_small(self, session: Session, avoiding: Avoiding | None) -> None:
         failures, done = self.failures, 0
         for cause in self._causes:
             twin = next((known for known in failures[:done] if _explains(known, cause)), None)
             if not twin and done < MOST_CAUSES_SHRUNK:
-                failures[done] = Investigation(session, cause).run(shrinking=shrinking)
+                failures[done] = Investigation(session, cause, avoiding).run()
             twin = twin or next((known for known in failures[:done] if _is_the_same(known, failures[done])), None)
             if twin:
-                twin.count += failures.pop(done).count
+                self._merge(done, twin)
             else:
                 done += 1

@@ -12,8 +12,8 @@ from dataclasses import replace
 from threading import Thread
 
 from labelspec.candidates.targets import Target
-from labelspec.cases.stored import Entry
 from labelspec.ops.base import AnyOp
+from labelspec.running.expected import Expected
 from labelspec.running.options import Options
 from labelspec.running.part import Part, judge_ops
 from labelspec.running.session import Session
@@ -30,7 +30,7 @@ def _exchange(job: subprocess.Popen[bytes], order: bytes) -> Part:
     return part
 
 
-def judge_ops_in_jobs(part: Part, target: Target, ops: Sequence[AnyOp], options: Options, entries: list[Entry]) -> None:
+def judge_ops_in_jobs(part: Part, target: Target, ops: Sequence[tuple[AnyOp, Expected]], options: Options) -> None:
     index, count = options.shard
     shards = [replace(options, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)]
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
@@ -40,7 +40,7 @@ def judge_ops_in_jobs(part: Part, target: Target, ops: Sequence[AnyOp], options:
             stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True))
             for _ in shards
         ]
-        orders = [pickle.dumps((target, ops, shard, entries)) for shard in shards]
+        orders = [pickle.dumps((target, ops, shard)) for shard in shards]
         exchanges = [threads.submit(_exchange, job, order) for job, order in zip(jobs, orders, strict=True)]
         try:
             wait(exchanges)
@@ -62,11 +62,11 @@ def _end_with_the_parent() -> None:
 
 def _run_as_a_job() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    target, ops, options, entries = pickle.load(sys.stdin.buffer)
+    target, ops, options = pickle.load(sys.stdin.buffer)
     part = Part()
     with part.noting_trouble(), Session(target, options) as session:
         Thread(target=_end_with_the_parent, daemon=True).start()
-        judge_ops(part, session, ops, options, entries, lambda message: None)
+        judge_ops(part, session, ops, options, lambda message: None)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     part.stderr = session.stderr
     with os.fdopen(1, "wb", closefd=False) as parent:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from labelspec._support.errors import LabelspecError
 from labelspec._support.files import read_json
-from labelspec.report.record import REPORT_VERSION, Counts, Failure, OpResult, Report, Tally
+from labelspec.report.record import REPORT_VERSION, Counts, Failure, Known, OpResult, Report, Tally
 from labelspec.running.verdict import concluded, total
 from labelspec_tables import CLAUSES, OPS
 
@@ -26,6 +26,8 @@ def _op_result(parts: list[OpResult]) -> OpResult:
         warnings=dict(sum((Counter(part.warnings) for part in parts), Counter[str]())),
         largest=max(part.largest for part in parts),
         too_slow=[rung for part in parts for rung in part.too_slow],
+        ran_generated=all(part.ran_generated for part in parts),
+        beyond_baseline=sum(part.beyond_baseline for part in parts),
     )
 
 
@@ -37,6 +39,14 @@ def _one_for_each_cause(failures: Iterable[Failure]) -> list[Failure]:
         else:
             smallest[failure.cause] = failure
     return list(smallest.values())
+
+
+def _known(parts: Sequence[Report]) -> list[Known]:
+    every = [cause for part in parts for cause in part.known]
+    distinct = {cause.id: cause for cause in every}
+    return [
+        replace(cause, count=sum(each.count for each in every if each.id == cause.id)) for cause in distinct.values()
+    ]
 
 
 def _merged(parts: Sequence[Report]) -> Report:
@@ -53,6 +63,8 @@ def _merged(parts: Sequence[Report]) -> Report:
         advice=_one_for_each_cause(advice for part in parts for advice in part.advice),
         suggested_claims={op: claims for part in parts for op, claims in part.suggested_claims.items()},
         stale=[entry for part in parts for entry in part.stale],
+        known=_known(parts),
+        uncovered=_one_for_each_cause(failure for part in parts for failure in part.uncovered),
         stderr=next((part.stderr for part in parts if part.stderr), ""),
     )
 

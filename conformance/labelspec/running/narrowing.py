@@ -14,6 +14,7 @@ from labelspec.running.causes import Cause, failure_of
 from labelspec.running.climb import extent_in_words, is_too_slow
 from labelspec.running.results import Failed, Passed, Result
 from labelspec.running.session import Session
+from labelspec.running.shrinking import Avoiding
 
 _SECONDS_FOR_THE_EXTENT = 10
 _SECONDS_FOR_THE_FEATURES = 3
@@ -34,6 +35,7 @@ def _between(low: int, high: int) -> int:
 class Narrowing:
     session: Session
     wrong: Failed
+    avoiding: Avoiding | None = None
     right_at: int | None = None
 
     @property
@@ -49,6 +51,8 @@ class Narrowing:
 
     def _takes(self, result: Result | None) -> bool:
         if result is None or isinstance(result, Passed) or result.kind != self.wrong.kind:
+            return False
+        if self.avoiding and self.avoiding(result):
             return False
         self.wrong = result
         return True
@@ -83,16 +87,15 @@ class Narrowing:
             self._leave_out_features()
 
 
-def narrowed_failure(session: Session, cause: Cause, *, shrinking: bool) -> Failure:
+def narrowed_failure(session: Session, cause: Cause, avoiding: Avoiding | None = None) -> Failure:
     again = session.ask_afresh(cause.members[0].case)
     if isinstance(again, Passed):
         failure = cause.as_found()
         failure.recurs_alone = False
         failure.hint = "state is left over from an earlier case, or the candidate is not deterministic"
         return failure
-    narrowing = Narrowing(session, cause.members[0])
-    if shrinking:
-        narrowing.run()
+    narrowing = Narrowing(session, cause.members[0], avoiding)
+    narrowing.run()
     failure, case = failure_of(narrowing.wrong, cause.clause, cause.count), narrowing.wrong.case
     failure.recurs_alone = True
     if failure.large and narrowing.right_at:

@@ -42,6 +42,7 @@ class CheckOptions(CaseOptions, total=False):
 class Options:
     claims: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
     """For each op that is named here, these replace the candidate's own claims."""
+    claims_file: Path | None = None
     only: Sequence[str] = ()
     seed: int = 0
     cases: int | None = None
@@ -88,7 +89,9 @@ class Options:
         paths = {name: Path(given[name]) for name in ("baseline", "save") if given.get(name)}
         single = {"only": [given["only"]]} if isinstance(given.get("only"), str) else {}
         claims = given.get("claims") or {}
-        claims = read_claims(Path(claims)) if isinstance(claims, str | Path) else claims
+        if isinstance(claims, str | Path):
+            paths["claims_file"] = Path(claims)
+            claims = read_claims(Path(claims))
         return Options(**{**given, **paths, **single, "claims": claims})
 
     def chosen_among(self, claimed: Collection[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """One process's part of a check: it sends its share of the cases, and keeps a ledger for each op."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,13 +8,13 @@ from typing import TypeAlias
 
 from labelspec._support.errors import LabelspecError, describe
 from labelspec.cases.case import Case, NotSent
-from labelspec.cases.stored import Entry
 from labelspec.ops.base import AnyOp
 from labelspec.running.climb import climb, climbs, extent_in_words, is_too_slow
+from labelspec.running.expected import Expected
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
 from labelspec.running.plan import Plan
-from labelspec.running.results import Passed
+from labelspec.running.results import Failed, Passed
 from labelspec.running.session import Session
 
 Progress: TypeAlias = Callable[[str], None]
@@ -33,6 +34,10 @@ class Part:
     own_fault: bool = False
     stderr: str = ""
 
+    @property
+    def may_go_on(self) -> bool:
+        return not (self.interrupted or self.own_fault)
+
     @contextmanager
     def noting_trouble(self) -> Iterator[None]:
         """Whatever ends the work, what was found until then is kept."""
@@ -49,7 +54,7 @@ class Part:
 
     def absorb(self, other: "Part") -> None:
         for name, ledger in other.ledgers.items():
-            self.ledgers.setdefault(name, Ledger(ledger.op)).absorb(ledger)
+            self.ledgers.setdefault(name, Ledger(ledger.op, ledger.expected)).absorb(ledger)
         self.problems += other.problems
         self.interrupted |= other.interrupted
         self.own_fault |= other.own_fault
@@ -57,9 +62,9 @@ class Part:
 
 
 def _judge(
-    session: Session, planned: Iterable[Case | NotSent], ledger: Ledger, most_breakdowns: int, progress: Progress
-) -> bool:
-    """Says whether it got through all the cases."""
+    session: Session, planned: Iterable[Case | NotSent], ledger: Ledger, options: Options, progress: Progress
+) -> Failed | None:
+    """Gives the result at which it gave up, if the candidate broke down too often."""
 
     def to_send() -> Iterator[Case]:
         for case in planned:
@@ -68,52 +73,52 @@ def _judge(
             else:
                 ledger.add(case)
 
-    breakdowns = 0
+    most_breakdowns = _MOST_BREAKDOWNS_RECORDED if options.update_baseline else _MOST_BREAKDOWNS
+    breakdowns = Counter[str]()
     for number, result in enumerate(session.results(to_send())):
         if is_too_slow(result):
             # Only a baseline's entry can be large here.
             ledger.too_slow.append(extent_in_words(ledger.op, result.case.input))
             ledger.add(NotSent("left out", "the candidate was too slow for it", result.case.entry))
-        elif ledger.add(result).standing == "failed" and not isinstance(result, Passed) and result.costly:
-            breakdowns += _HANG_COUNTS_AS if result.kind == "hung" else 1
-            if breakdowns >= most_breakdowns:
-                return False
+            continue
+        standing = ledger.add(result)
+        if not isinstance(result, Passed) and result.costly and (standing != "known" or options.update_baseline):
+            counted_as = "recorded" if options.update_baseline else standing
+            breakdowns[counted_as] += _HANG_COUNTS_AS if result.kind == "hung" else 1
+            if breakdowns[counted_as] >= most_breakdowns and (result.case.place or standing != "uncovered"):
+                return result
         if number % _CASES_BETWEEN_UPDATES == 0:
             counts = ledger.counts()
             progress(f"{ledger.op.name}: {counts.decided:,} cases, {counts.failed:,} failed")
-    return True
+    return None
 
 
-def _judge_op(session: Session, ledger: Ledger, options: Options, entries: list[Entry], progress: Progress) -> bool:
-    """Says whether it got through all the cases that it had to."""
-    plan, updating = Plan(ledger.op, options), options.update_baseline
-    most_breakdowns = _MOST_BREAKDOWNS_RECORDED if updating else _MOST_BREAKDOWNS
-    if not _judge(session, plan.fixed(entries), ledger, most_breakdowns, progress):
-        return False
-    # A known fault would keep failing on fresh inputs.
-    if (ledger.known or ledger.untried) if updating else entries:
-        ledger.ran_generated = False
-        return True
-    # One counterexample from generated cases is all that a baseline needs.
-    return _judge(session, plan.generated(), ledger, _MOST_BREAKDOWNS, progress) or updating
+def _judge_op(session: Session, ledger: Ledger, options: Options, progress: Progress) -> Failed | None:
+    """Gives the result at which the op was cut short, if it was."""
+    plan = Plan(ledger.op, options, ledger.expected)
+    last = _judge(session, plan.fixed(), ledger, options, progress)
+    last = last or _judge(session, plan.generated(), ledger, options, progress)
+    # Each breakdown costs a restart, so a baseline records the generated cases only up to where it gave up.
+    if last and last.case.place and (options.update_baseline or not ledger.expected.covers(last.case)):
+        ledger.cut_at = last.case.place.number + 1
+        return None
+    return last
 
 
 def judge_ops(
-    part: Part, session: Session, ops: Sequence[AnyOp], options: Options, entries: list[Entry], progress: Progress
+    part: Part, session: Session, ops: Sequence[tuple[AnyOp, Expected]], options: Options, progress: Progress
 ) -> None:
     ops_that_hung, whole = 0, []
-    for op in ops:
-        ledger = part.ledgers[op.name] = Ledger(op)
-        if _judge_op(session, ledger, options, [entry for entry in entries if entry.op == op.name], progress):
-            whole.append(ledger)
+    for op, expected in ops:
+        ledger = part.ledgers[op.name] = Ledger(op, expected, recording=options.update_baseline)
+        if last := _judge_op(session, ledger, options, progress):
+            part.problems.append(f"{op.name} was cut short, because the candidate {last.kind} on its cases.")
         else:
-            part.problems.append(
-                f"{op.name} was cut short, because the candidate {ledger.failing[-1].kind} on its cases."
-            )
+            whole.append(ledger)
         ops_that_hung += any(result.kind == "hung" for result in ledger.failing)
         if ops_that_hung >= _MOST_OPS_THAT_HANG and not options.update_baseline:
             raise LabelspecError("The run was stopped, because the candidate keeps hanging.")
     # Large cases come last, so that none is in the history of a small one.
     for ledger in whole:
-        if ledger.ran_generated and climbs(ledger.op, options):
+        if climbs(ledger.op, options):
             climb(session, ledger, options, progress)

@@ -1,6 +1,6 @@
 """The cases of one op, in the order in which they are sent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from labelspec._support.errors import LabelspecError
@@ -10,6 +10,7 @@ from labelspec.cases.stored import Entry
 from labelspec.cases.vectors import frozen_inputs
 from labelspec.judging.admission import Inconclusive, Unclaimed
 from labelspec.ops.base import AnyOp
+from labelspec.running.expected import Expected
 from labelspec.running.options import Options
 
 
@@ -29,38 +30,37 @@ def within_max_size(case: Case | NotSent, options: Options) -> Case | NotSent:
 class Plan:
     """Every shard walks the same list and takes its own positions, so shards partition the cases."""
 
-    def __init__(self, op: AnyOp, options: Options):
-        self._op, self._options = op, options
-        self._seen: set[bytes] = set()
+    def __init__(self, op: AnyOp, options: Options, expected: Expected | None = None):
+        self._op, self._options, self._expected = op, options, expected or Expected()
+        self._frozen_wires: set[bytes] = set()
+        self._stored_wires: set[bytes] = set()
         self._position = -1
 
     def _owns_next(self) -> bool:
         self._position += 1
         return self._options.owns(self._position)
 
-    def _is_new(self, wire: bytes) -> bool:
-        new = wire not in self._seen
-        self._seen.add(wire)
-        return new
-
     def _frozen(self, given: Any) -> Iterator[Case | NotSent]:
         # An input that the arithmetic cannot hold has no wire form, and admission turns it away.
         wire = self._op.wire(given) if self._op.arithmetic.holds(given) else None
-        if (wire is None or self._is_new(wire)) and self._owns_next():
+        is_repeated = wire in self._frozen_wires or wire in self._stored_wires
+        if wire is not None:
+            self._frozen_wires.add(wire)
+        if not is_repeated and self._owns_next():
             try:
-                yield Case.of(self._op, given, wire)
+                yield Case.of(self._op, given, wire, frozen=True)
             except (Unclaimed, Inconclusive) as reason:
                 yield NotSent("unclaimed", str(reason))
 
-    def fixed(self, entries: Sequence[Entry] = ()) -> Iterator[Case | NotSent]:
+    def fixed(self) -> Iterator[Case | NotSent]:
         """Yields a baseline's inputs, and then the frozen vectors that are not among them."""
-        return (within_max_size(case, self._options) for case in self._fixed(entries))
+        return (within_max_size(case, self._options) for case in self._fixed())
 
-    def _fixed(self, entries: Sequence[Entry]) -> Iterator[Case | NotSent]:
-        for entry in entries:
+    def _fixed(self) -> Iterator[Case | NotSent]:
+        for entry in self._expected.entries:
             case = admitted_entry(self._op, entry)
-            if isinstance(case, Case) and not self._is_new(case.wire):
-                continue
+            if isinstance(case, Case) and not case.link:
+                self._stored_wires.add(case.wire)
             if self._owns_next():
                 if isinstance(case, Case) and case.link:
                     yield case.link.origin
@@ -71,9 +71,10 @@ class Plan:
 
     def generated(self) -> Iterator[Case | NotSent]:
         options = self._options
-        left = 0 if options.frozen else self._op.default_cases if options.cases is None else options.cases
-        stream = families(self._op, options.seed, self._seen)
-        while left > 0 and (family := next(stream, None)):
-            if self._owns_next():
-                yield from (within_max_size(case, options) for case in family.admitted(left))
-            left -= len(family.members)
+        for seed, left in self._expected.streams(self._op, options).items():
+            # A baseline names cases by their place, so the stream must not depend on its entries or on Hypothesis.
+            stream = families(self._op, seed, set(self._frozen_wires), draws=not options.baseline)
+            while left > 0 and (family := next(stream, None)):
+                if self._owns_next():
+                    yield from (within_max_size(case, options) for case in family.admitted(left))
+                left -= len(family.members)

@@ -1,21 +1,20 @@
 """What became of a case that was sent. Each case has one result, which never changes."""
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Collection
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from labelspec._support.text import excerpt
+from labelspec._support.text import excerpt, gist
 from labelspec.arithmetic.reals import Misshapen, NotFinite
 from labelspec.candidates.messages import Reply
 from labelspec.candidates.process import Breakdown
 from labelspec.cases.case import Case, LargeCase
-from labelspec.judging.findings import Findings, Violation
+from labelspec.judging.findings import BREAKDOWNS, Findings, Kind, Violation
 from labelspec.ladder.recipes import Excerpt
-from labelspec.report.record import Kind
 
-_BREAKDOWNS: dict[str, Kind] = {"protocol.alive": "crashed", "protocol.timely": "hung", "protocol.framing": "garbled"}
-_TESTED_BY_ANY_REPLY = ("protocol.stateless", "protocol.answer", *_BREAKDOWNS)
+_TESTED_BY_ANY_REPLY = ("protocol.stateless", "protocol.answer", *BREAKDOWNS)
 _LONGEST_KEPT = 2**18
 _MOST_WARNINGS = 10
 
@@ -123,6 +122,16 @@ Failed: TypeAlias = Wrong | Unreadable | Refused | BrokeDown
 Result: TypeAlias = Passed | Failed
 
 
+Judged = TypeVar("Judged", bound=_Judged)
+
+
+def without_warnings(result: Judged, unrelated: Collection[str]) -> Judged:
+    """Drops the warnings with these gists, so that a failure that has no other counts as silent."""
+    if not (unrelated and result.warnings):
+        return result
+    return replace(result, warnings=tuple(text for text in result.warnings if gist(text) not in unrelated))
+
+
 def _shallow(value: Any, depth: int = 5) -> Any:
     if isinstance(value, list):
         return [_shallow(item, depth - 1) for item in value] if depth else "…"
@@ -144,7 +153,7 @@ def broke_down(case: Case, breakdown: Breakdown, history: History) -> BrokeDown:
         checked=frozenset([breakdown.clause]),
         violations=(Violation(breakdown.clause, breakdown.detail),),
         history=history,
-        kind=_BREAKDOWNS[breakdown.clause],
+        kind=BREAKDOWNS[breakdown.clause],
     )
 
 

@@ -18,7 +18,7 @@ from labelspec.ops import claimed
 from labelspec.ops.base import AnyOp
 from labelspec.report.record import Identity
 from labelspec.running.options import Options
-from labelspec.running.results import FORGOTTEN, History, Passed, Result, Wrong, broke_down, judged
+from labelspec.running.results import FORGOTTEN, History, Passed, Result, Wrong, broke_down, judged, without_warnings
 from labelspec_tables import OPS
 
 _IN_FLIGHT = 192
@@ -73,6 +73,8 @@ class Session:
     def __init__(self, target: Target, options: Options):
         self.target, self.timeout, self._startup_timeout = target, options.timeout, options.startup_timeout
         self.stderr, self._given_claims = "", options.claims
+        self.unrelated_warnings: dict[str, set[str]] = {}
+        """For each op, `ask` leaves out the warnings with these gists."""
         self._channel: Channel | None = None
         self._hello: Hello | None = None
         self._sent: list[tuple[str, bytes]] = []
@@ -174,7 +176,7 @@ class Session:
     def ask(self, case: Case, timeout: float | None = None) -> Result:
         """A linked case is sent after its origin, so that their relation is judged too."""
         *_, result = self.results([case.link.origin, case] if case.link else [case], timeout)
-        return result
+        return without_warnings(result, self.unrelated_warnings.get(case.op.name, ()))
 
     def ask_afresh(self, case: Case, history: Iterable[tuple[str, bytes]] = ()) -> Result:
         """Asks a new process, which first gets the history. Replies to that are not judged."""

@@ -4,11 +4,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from labelspec.cases.case import UNFIT, Case
 from labelspec.ops.base import Reduction
 from labelspec.running.results import Failed
+
+Avoiding: TypeAlias = Callable[[Failed], bool]
+"""This says whether a smaller failure may be another fault's, and so must not be taken."""
 
 
 class _OutOfTime(Exception):

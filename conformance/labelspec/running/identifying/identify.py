@@ -51,7 +51,7 @@ def _departure(session: Session, found: Found) -> Failure | None:
     if not found.departures:
         return None
     inquiry = Inquiry([result for result in found.departures if not isinstance(result, Passed)], most_causes=1)
-    inquiry.refine(session, shrinking=True)
+    inquiry.refine(session)
     return msgspec.structs.replace(inquiry.failures[0], count=len(found.departures))
 
 
