@@ -20,7 +20,7 @@ jobs:
           LABELSPEC: ${{ vars.LABELSPEC }}
       # Create the baseline once, by adding --update-baseline, and commit it.
       - run: >-
-          labelspec check --frozen --baseline labelspec-baseline.json
+          labelspec check --jobs 2 --baseline labelspec-baseline.json
           --junit results/junit.xml --html results/report.html --save results
           -- python solver.py
       - uses: actions/upload-artifact@v6

@@ -1,7 +1,6 @@
 """The candidates in conformance/examples."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -50,11 +49,13 @@ def test_the_workflow_lints():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_the_workflows_check_runs_on_the_example_program(tmp_path):
+def test_the_workflow_is_green_on_a_known_fault_and_red_on_a_new_one(tmp_path):
     (command,) = re.findall(r"- run: >-\n((?: {10}.*\n)+)", (EXAMPLES / "github-actions.yml").read_text())
     _, subcommand, *words = command.replace(" python ", f" {sys.executable} ").split()
-    shutil.copy(EXAMPLES / "python/solver.py", tmp_path)
-    words = [*SMALL_ONLY, *words]
-    assert run(subcommand, "--update-baseline", *words, cwd=tmp_path).returncode == 0
+    words, program = [*SMALL_ONLY, "--cases", 200, *words], tmp_path / "solver.py"
+    program.write_text((EXAMPLES / "python/solver.py").read_text().replace("> cap:", ">= cap:"))
+    assert "Baseline: Added" in run(subcommand, "--update-baseline", *words, cwd=tmp_path).text
     assert run(subcommand, *words, cwd=tmp_path).returncode == 0
-    assert (tmp_path / "results/junit.xml").exists()
+    program.write_text(program.read_text().replace(">= cap:", ">= cap - 1:"))
+    assert run(subcommand, *words, cwd=tmp_path).returncode == 1
+    assert {"junit.xml", "report.html"} < {path.name for path in (tmp_path / "results").iterdir()}

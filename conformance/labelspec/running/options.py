@@ -66,7 +66,6 @@ class Options:
         for name in (*self.only, *self.claims):
             if name not in OPS:
                 raise LabelspecError(f"There is no op {name!r}.", suggestion(name, OPS))
-        partial = self.only or self.shard[1] > 1 or self.generated
         problems = {
             "--cases cannot be negative.": (self.cases or 0) < 0,
             f"--max-size must be at least {LEAST_MAX_SIZE}.": not self.allows_size(LEAST_MAX_SIZE),
@@ -78,7 +77,6 @@ class Options:
             "--frozen and --generated leave nothing to run.": self.frozen and self.generated,
             "--baseline gates on the frozen vectors, which --generated skips.": self.baseline and self.generated,
             "--update-baseline needs --baseline FILE.": self.update_baseline and not self.baseline,
-            "--update-baseline needs a whole run, without --only or --shard.": self.update_baseline and partial,
         }
         for problem, found in problems.items():
             if found:
@@ -92,7 +90,11 @@ class Options:
         if isinstance(claims, str | Path):
             paths["claims_file"] = Path(claims)
             claims = read_claims(Path(claims))
-        return Options(**{**given, **paths, **single, "claims": claims})
+        options = Options(**{**given, **paths, **single, "claims": claims})
+        # The jobs of a whole run are shards too, so only what a user gives is held to this.
+        if options.update_baseline and (options.only or options.shard[1] > 1):
+            raise LabelspecError("--update-baseline needs a whole run, without --only or --shard.")
+        return options
 
     def chosen_among(self, claimed: Collection[str]) -> list[str]:
         if missing := [name for name in self.only if name not in claimed]:
