@@ -1,0 +1,1 @@
+"""Candidates with one everyday bug each, written from the specification alone."""
