@@ -6,7 +6,9 @@ and an op is sampled only while it has none.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count, islice, product
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -29,6 +31,17 @@ FOLDER = ROOT / "spec/labelspec_tables/vectors"
 # Far from the seeds that people pick, so that the generated cases of a run are not these again.
 SEED = 10**9
 KILOBYTES_FOR_AN_OP = 150
+
+_SCIKIT_LEARN = {"loops": "dropped", "degrees": "column", "zero_degree": "one", "rescale": "end"}
+COMMON_DEFINITIONS: dict[str, list[dict[str, Any]]] = {
+    "harmonic": [{"boundary": "one-hot", "output": "labels"}],
+    "propagate": [{"start": "zero"}, {"start": "zero", "rescale": "never"}, {"start": "zero", "rescale": "end"}],
+    "spread": [{"loops": "dropped"}, _SCIKIT_LEARN, {"normalization": "row"}],
+    "affinity": [{"itself": False}, {"itself": False, "symmetrize": "or"}],
+    "pseudo_label": [{"strict_threshold": True, "last_round": "round-cap", "weights": "unit"}],
+}
+"""Real code often follows these, so each gets some frozen inputs again, with its own outputs."""
+LEAST_FOR_A_DEFINITION = 40
 
 
 def _sources(name: str) -> Iterator[tuple[AnyOp, float]]:
@@ -94,6 +107,25 @@ def _kept() -> Iterator[Vector]:
             yield replace(afresh, later=vector.later)
 
 
+def applies(vector: Vector, claims: dict[str, Any]) -> bool:
+    return all(claims.get(name) in values for name, values in (vector.needs or {}).items())
+
+
+def _for_common_definitions() -> Iterator[Vector]:
+    for name, definitions in COMMON_DEFINITIONS.items():
+        vectors = frozen_vectors(name, "binary64")
+        for claims in definitions:
+            op = claimed(name, "binary64", claims)
+            served = {bytes(vector.input) for vector in vectors if applies(vector, claims)}
+            for source in list(vectors):
+                if len(served) < LEAST_FOR_A_DEFINITION and bytes(source.input) not in served:
+                    with suppress(*UNFIT):
+                        vector = vector_of(Case.of(op, decode_input(source.input, op.input_type)))
+                        served.add(bytes(source.input))
+                        vectors.append(replace(vector, later=source.later))
+                        yield vectors[-1]
+
+
 def _write(vectors: list[Vector]) -> None:
     distinct = {vector.id: vector for vector in reversed(vectors)}
     ordered = sorted(distinct.values(), key=lambda vector: (len(vector.input), vector.id))
@@ -114,6 +146,8 @@ def main() -> None:
     _write(vectors)
     missed = [fault for fault in catalogue.FAULTY.values() if not catalogue.first_failure(fault, frozen=True)]
     vectors += (vector for fault in missed for vector in _witness(fault))
+    _write(vectors)
+    vectors += _for_common_definitions()
     _write(vectors)
     size = sum(path.stat().st_size for path in FOLDER.rglob("*.jsonl"))
     print(f"{len({v.id for v in vectors}):,} vectors, {len(missed)} of them witnesses, in {size:,} bytes")

@@ -20,8 +20,8 @@ class KnownCause:
     """The first is the example."""
     cases: dict[str, Kind] = field(default_factory=dict)
     """Each case that failed is here by its key, with the way in which it failed."""
-    unsteady: set[str] = field(default_factory=set)
-    """Rounding or the order of ties decides these cases, so they may pass on another machine."""
+    unsteady: dict[str, str] = field(default_factory=dict)
+    """Rounding or the order of ties decides these cases. Each has a digest of its output on the recording machine."""
 
     @property
     def count(self) -> int:

@@ -110,7 +110,8 @@ def _stored(cause: KnownCause) -> tuple[Cause, Cases]:
         for kind in sorted(set(cause.cases.values()))
     }
     unshown = cause.entries[1:] if is_short else cause.entries
-    return shown, Cases(failing=failing, unsteady=_as_lines(cause.unsteady), packed=_packed(unshown))
+    unsteady = _as_lines(f"{key}:{digest}" for key, digest in cause.unsteady.items())
+    return shown, Cases(failing=failing, unsteady=unsteady, packed=_packed(unshown))
 
 
 def _restored(shown: Cause, bookkeeping: Bookkeeping) -> KnownCause:
@@ -130,7 +131,7 @@ def _restored(shown: Cause, bookkeeping: Bookkeeping) -> KnownCause:
         found=shown.found,
         entries=entries,
         cases={key: kind for kind, lines in cases.failing.items() for key in _keys(lines)},
-        unsteady=set(_keys(cases.unsteady)),
+        unsteady=dict(word.split(":") for word in _keys(cases.unsteady)),
     )
 
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import msgspec
 
 from labelspec._support.errors import LabelspecError
-from labelspec.arithmetic.reals import decode_input
+from labelspec.arithmetic.reals import decode_input, reals_in
 from labelspec.cases.stored import Entry, Related
 from labelspec.judging.admission import Inconclusive, Unclaimed
 from labelspec.ladder.recipes import Recipe, StoredRecipe, holds_a_recipe
 from labelspec.ops.base import AnyOp, Relation
 from labelspec_reference import DomainError
+from labelspec_reference.inputs import ONE
 from labelspec_tables import TRAITS
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 UNFIT = (DomainError, Unclaimed, Inconclusive)
 KEY_DIGITS = 10
+_ORDINARY_RANGE = 10**6
 
 
 def content_id(*parts: bytes) -> str:
@@ -82,6 +84,17 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         return self.op.size(self.input)
 
     @property
+    def is_ordinary(self) -> bool:
+        """No number is beyond 10^±6, and none is a million times another of the same field."""
+        for name, field in msgspec.structs.asdict(self.input).items():
+            # A tolerance is tiny in ordinary use.
+            sizes = [abs(x) for x in reals_in(field) if x and name != "tolerance"] or [ONE]
+            least, greatest = min(sizes), max(sizes)
+            if max(greatest, 1 / least, greatest / least) > _ORDINARY_RANGE:
+                return False
+        return True
+
+    @property
     def request(self) -> bytes:
         """This is the input as it is sent."""
         return self.wire
@@ -109,6 +122,10 @@ class LargeCase(Case, frozen=True, eq=False, kw_only=True):
     @property
     def size(self) -> int:
         return self.built_size
+
+    @property
+    def is_ordinary(self) -> bool:
+        return True
 
     @property
     def request(self) -> bytes:

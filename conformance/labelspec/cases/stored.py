@@ -56,5 +56,10 @@ def read_case(path: Path) -> SavedCase:
     return read_json(path, SavedCase, "case", CASE_VERSION)
 
 
-def write_case(path: Path, case: SavedCase) -> None:
-    OutputFile(path, "a saved case", is_json_of("case")).write(readable_json(case))
+def case_text(failure: object) -> bytes:
+    """Takes a report's failure, or anything else with a case's fields."""
+    return readable_json(msgspec.convert(failure, SavedCase, from_attributes=True))
+
+
+def write_case(path: Path, failure: object) -> None:
+    OutputFile(path, "a saved case", is_json_of("case")).write(case_text(failure))

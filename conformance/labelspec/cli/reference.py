@@ -26,20 +26,24 @@ def vectors(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed and versions give the same bytes.")] = 0,
     cases: Annotated[int, typer.Option(metavar="N", min=1, help="Vectors for each op.")] = 200,
     only: Annotated[list[str] | None, typer.Option(metavar="OP", help="Write just this op. Repeatable.")] = None,
+    claims: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the ops in this file, under its claims.")
+    ] = None,
 ) -> None:
     """Write test vectors."""
     from labelspec.cases.generated import generated_cases
-    from labelspec.cases.vectors import as_lines, vector_of
-    from labelspec.ops import reference_op
+    from labelspec.cases.vectors import as_lines, op_for_vectors, vector_of
 
-    names = Options(only=only or ()).only or OPS
+    options = Options.of({"only": only or (), "claims": claims})
+    names = options.only or options.claims or OPS
+    ops = {name: op_for_vectors(name, arithmetic, options.claims.get(name)) for name in names}
     outputs = {name: OutputFile(directory / f"{name}.jsonl", "a file of vectors", _is_vectors) for name in names}
     for output in outputs.values():
         output.require_usable()
     with status_line() as status:
         for name, output in outputs.items():
             status(name)
-            generated = islice(generated_cases(reference_op(name, arithmetic), seed), cases)
+            generated = islice(generated_cases(ops[name], seed), cases)
             output.write(as_lines(map(vector_of, generated)))
     print(printable(f"Wrote {cases:,} vectors for each of {', '.join(outputs)} to {directory}."))
 

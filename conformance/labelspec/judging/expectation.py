@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 from labelspec.arithmetic.notation import roughly, show
 from labelspec.arithmetic.reals import Misshapen, WireArithmetic, from_float
 from labelspec.judging.findings import require_length, require_shape
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.number_systems import nearest_table, require_printable
 from labelspec.judging.oracle import magnitude, require_conclusive
 from labelspec_reference.diffusion import is_zero, transposed
@@ -17,6 +18,7 @@ from labelspec_reference.number_systems import Table
 
 ANY_FINITE_VALUE = fmpq(2) ** 1100
 """This is the slack of an entry that rounding could decide."""
+_VAST = fmpq(2) ** 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,21 @@ class Expectation:
             return self
         slack = [[allowed + extra for allowed, extra in zip(row, more, strict=True)] for row in self.slack]
         return Expectation(self.scores, slack, self.arithmetic, self.noun)
+
+    def leeway_of_scores(self, field: str = "scores") -> Leeway:
+        places = ((i, c) for i, row in enumerate(self.slack) for c, allowed in enumerate(row) if allowed > _VAST)
+        tolerance = [[ZERO if allowed > _VAST else allowed for allowed in row] for row in self.slack]
+        return Leeway({field: tolerance} if tolerance else {}, {(field, *place): None for place in places})
+
+    def leeway_of_labels(self, field: str = "labels") -> Leeway:
+        rows = range(len(self.scores))
+        right = {i: [c for c in range(len(self.scores[i])) if self._may_be_best(i, c)] for i in rows}
+        return Leeway(alternatives={(field, i): classes for i, classes in right.items() if len(classes) > 1})
+
+    def _may_be_best(self, i: int, label: int) -> bool:
+        row, slack = self.scores[i], self.slack[i]
+        best = row.index(max(row))
+        return bool(row[best] - row[label] <= slack[best] + slack[label])
 
     def required_scores(self, observed: Matrix | None, field: str = "scores") -> Matrix:
         if observed is None:
@@ -64,11 +81,11 @@ class Expectation:
 
     def wrong_labels(self, observed: Sequence[int], among: Iterable[int] | None = None) -> Iterator[str]:
         for i in range(len(self.scores)) if among is None else among:
-            label, row, slack = observed[i], self.scores[i], self.slack[i]
+            label, row = observed[i], self.scores[i]
             best = row.index(max(row))
             if not 0 <= label < len(row):
                 yield f"{self.noun} {i} has the label {label}, which is not a class"
-            elif row[best] - row[label] > slack[best] + slack[label]:
+            elif not self._may_be_best(i, label):
                 yield (
                     f"{self.noun} {i} has class {label}, whose true score is {show(row[label], self.arithmetic)}; "
                     f"class {best} has {show(row[best], self.arithmetic)}"

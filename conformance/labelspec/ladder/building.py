@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from labelspec._support.errors import LabelspecError, suggestion
 from labelspec.judging.findings import Findings
 from labelspec.ladder import affinity, classify, factors, harmonic, pseudo_label, risk, solve, walks
-from labelspec.ladder.recipes import Excerpt, Recipe
+from labelspec.ladder.recipes import Excerpt, Neighbourhood, Recipe
 from labelspec.ladder.replies import LargeReply
 from labelspec.ladder.shapes import MOST_JUDGED_EXACTLY, LargeInput, Maker, Shape
 from labelspec.ladder.wire import require_claimed_magnitudes, wire_form
@@ -30,6 +31,7 @@ _SHAPES: dict[str, Callable[[AnyOp], Iterator[Shape]]] = {
     "risk": risk.shapes,
 }
 _JUDGED_EXACTLY_WITHOUT_HELP = ("pseudo_label", "affinity")
+_NEIGHBOURS_DRAWN = 8
 
 
 def shapes_of(op: AnyOp) -> dict[str, Shape]:
@@ -49,6 +51,18 @@ def shape_of(op: AnyOp, recipe: Recipe) -> Shape:
             f"Under these claims, the extent of the shape {shape.name!r} is from {shape.least} to {shape.rungs[-1]:,}."
         )
     return shape
+
+
+def _neighbourhood(fields: dict[str, Any], centre: int) -> Neighbourhood | None:
+    if "W" not in fields:
+        return None
+    row = fields["W"][[centre]]
+    heaviest = sorted(zip(row.data.tolist(), row.indices.tolist(), strict=True), key=lambda arc: -arc[0])
+    arcs = [(centre, head, weight) for weight, head in heaviest[:_NEIGHBOURS_DRAWN]]
+    labeled = set(
+        np.asarray(fields["labeled"] if "labeled" in fields else np.flatnonzero(fields["labels"] >= 0)).tolist()
+    )
+    return Neighbourhood(centre, arcs, sorted(labeled & {centre, *(head for _, head, _ in arcs)}))
 
 
 @dataclass(frozen=True)
@@ -77,7 +91,8 @@ class Built:
             self._judge_exactly(output, reply)
         describe, noun = self.large.surroundings, OPS[self.op.name].unit[0]
         surroundings = {f"{noun} {place}": describe(place) for place in reply.wrong_places if describe}
-        return Excerpt(reply.expected, reply.observed, surroundings)
+        around = _neighbourhood(self.large.fields, reply.wrong_places[0]) if reply.wrong_places else None
+        return Excerpt(reply.expected, reply.observed, surroundings, reply.wrong_entries, around)
 
 
 @lru_cache(maxsize=1)

@@ -31,9 +31,19 @@ def holds_a_recipe(stored_input: Mapping[str, Any]) -> bool:
     return "recipe" in stored_input
 
 
+class Neighbourhood(msgspec.Struct, frozen=True):
+    """This is the part of a large graph around its first wrong vertex."""
+
+    centre: int
+    arcs: list[tuple[int, int, float]]
+    labeled: list[int]
+
+
 class Excerpt(msgspec.Struct, frozen=True):
     """A few wrong entries and their surroundings stand for a large output."""
 
     expected: dict[str, Any] = {}
     observed: dict[str, Any] = {}
     surroundings: dict[str, str] = {}
+    wrong: dict[str, list[int]] = {}
+    neighbourhood: Neighbourhood | None = None

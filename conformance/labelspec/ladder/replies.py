@@ -44,6 +44,7 @@ class LargeReply:
         self.findings, self._arithmetic = findings, arithmetic
         self.expected: dict[str, Any] = {}
         self.observed: dict[str, Any] = {}
+        self.wrong_entries: dict[str, list[int]] = {}
         self.wrong_places: list[int] = []
         """These vertices, points or rows are worth describing."""
         self._fields = self._decoded(raw, dict[str, msgspec.Raw], "the output")
@@ -103,6 +104,8 @@ class LargeReply:
             part = (i,) if whole_row else (i, int(places[i].argmax()))
             name = field + "".join(f"[{index}]" for index in part)
             self.observed[name], self.expected[name] = observed[part].tolist(), expected[part].tolist()
+            if whole_row:
+                self.wrong_entries[name] = np.flatnonzero(places[i]).tolist()
 
     def require_within(
         self, clause: str, field: str, observed: Reals, right: Enclosure, vertices: Indices | None = None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from flint import fmpq
@@ -16,6 +16,7 @@ from labelspec.generation.reductions import simpler_field, simpler_table
 from labelspec.judging.admission import Inconclusive
 from labelspec.judging.comparison import precision_hint
 from labelspec.judging.findings import Findings, require_shape
+from labelspec.judging.leeway import Leeway, Place
 from labelspec.judging.neighbours import require_unambiguous, unambiguous_counts
 from labelspec.judging.number_systems import computing_in, nearest_table
 from labelspec.ops.base import Ask, Draft, Op, Reduction, TraitTests
@@ -165,15 +166,23 @@ class Affinity(Op[AffinityInput, AffinityOutput, Matrix]):
                     f"and leaves point {left}, at {self.show(distance[left])}"
                 )
 
+    def leeway(self, given: AffinityInput, truth: Matrix) -> Leeway:
+        if given.kernel == "rbf":
+            return Leeway({"W": from_float(self.arithmetic.rbf_tolerance)})
+        tied: dict[Place, list[Any] | None] = {}
+        for i, distances in enumerate(truth) if self.claims.symmetrize == "none" else ():
+            others = [j for j in range(len(distances)) if j != i or self.claims.itself]
+            last = sorted(distances[j] for j in others)[(given.k or 1) - 1]
+            if sum(distances[j] <= last for j in others) > (given.k or 1):
+                tied |= {("W", i, j): [0, 1] for j in others if distances[j] == last}
+        return Leeway(alternatives=tied)
+
     def likely_cause(
         self, given: AffinityInput, truth: Matrix, output: AffinityOutput, ask: Ask[AffinityInput, AffinityOutput]
     ) -> str | None:
         centred = moved_to_origin(given)
-        if centred != given and (moved := ask(centred)):
-            findings = Findings()
-            self.judge(centred, truth, moved, findings)
-            if not findings.broken:
-                return "right once the points are moved to the origin: ‖x‖² − 2x·y + ‖y‖² cancels, so subtract first"
+        if centred != given and (moved := ask(centred)) and self.accepts(centred, truth, moved):
+            return "right once the points are moved to the origin: ‖x‖² − 2x·y + ‖y‖² cancels, so subtract first"
         return precision_hint(output.W, truth, self.arithmetic) if given.kernel == "rbf" else None
 
     def size(self, given: AffinityInput) -> int:

@@ -11,12 +11,13 @@ import msgspec
 from flint import fmpq
 
 from labelspec.arithmetic.notation import show
-from labelspec.arithmetic.reals import Misshapen, Number, WireArithmetic, decode_input, from_float, reals_in
+from labelspec.arithmetic.reals import Misshapen, NotFinite, Number, WireArithmetic, decode_input, from_float, reals_in
 from labelspec.generation.choices import Choices, Size
 from labelspec.generation.reductions import complexity
 from labelspec.judging.admission import Unclaimed, require_moderate
 from labelspec.judging.findings import Findings
-from labelspec.ops.claims import LOOSEST_ACCURACY, excluded_traits, parse_claims
+from labelspec.judging.leeway import Leeway, Place
+from labelspec.ops.claims import LOOSEST_ACCURACY, excluded_traits, parse_claims, with_needs
 from labelspec.ops.sparse_form import compressed, with_dense_graph
 from labelspec_tables import TRAITS, Regime
 
@@ -54,6 +55,17 @@ class Picture:
     """Each vertex has a note, which is empty if the vertex is unlabeled."""
     edges: Sequence[tuple[int, int, str]]
     directed: bool = False
+
+
+@dataclass(frozen=True)
+class Working:
+    """A step worked out in words, with the vertex that it decides and those that it draws on."""
+
+    lines: list[tuple[str, str]]
+    vertex: int
+    expected: str
+    observed: str
+    neighbours: list[int]
 
 
 class Op(ABC, Generic[In, Out, Truth]):
@@ -173,7 +185,23 @@ class Op(ABC, Generic[In, Out, Truth]):
         return given
 
     def likely_cause(self, given: In, truth: Truth, output: Out, ask: Ask[In, Out]) -> str | None:
-        """Names a cause only where there is evidence, which may be gathered by asking the candidate more."""
+        """Names a cause that this output suggests. It is shown only if other failures suggest it too."""
+        return None
+
+    def leeway(self, given: In, truth: Truth) -> Leeway:
+        """Says how a right output may differ from `answer`. Raises Inconclusive if only the judge can tell."""
+        return Leeway()
+
+    def nearest_answer(self, given: In, output: Out) -> Out:
+        """Gives the right answer that is best shown beside this output."""
+        return self.answer(given)
+
+    def vertex_at(self, given: In, place: Place) -> int | None:
+        """Gives the vertex or point that an entry of the output is about."""
+        return place[1] if place[0] in ("scores", "labels", "predictions") and len(place) > 1 else None
+
+    def workings(self, given: In, output: Out) -> Working | None:
+        """Spells out the step at which the output first goes wrong, where the tables alone would not show it."""
         return None
 
     def picture(self, given: In) -> Picture | None:
@@ -195,6 +223,18 @@ class Op(ABC, Generic[In, Out, Truth]):
         if self.regime == "tolerant":
             require_moderate(given, self.arithmetic)
         return truth
+
+    def with_claims(self, claims: dict[str, Any]) -> Self:
+        """Raises LabelspecError if they are not legal beside the op's own."""
+        return type(self)(self.arithmetic, with_needs(self.name, self.declared | claims))
+
+    def accepts(self, given: In, truth: Truth, output: Out) -> bool:
+        findings = Findings()
+        try:
+            self.judge(given, truth, output, findings)
+        except (Misshapen, NotFinite):
+            return False
+        return not findings.broken
 
     def lenient(self) -> Self:
         """Gives the op with four times the room for error. What fails even then makes a clear counterexample."""

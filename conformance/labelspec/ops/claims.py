@@ -11,7 +11,7 @@ from flint import fmpq
 from labelspec._support.errors import LabelspecError, suggestion
 from labelspec.arithmetic.reals import parse_input
 from labelspec_tables import LEAST_MAX_SIZE, OPS, TRAITS, Claim, ClaimValue, claims_of
-from labelspec_tables.counts import DEFAULT_COUNTING, Counting
+from labelspec_tables.counts import DEFAULT_COUNTING, READINGS, Counting
 
 Claims: TypeAlias = Any
 """A struct with a field for each claim of the op. Its type is built from the table."""
@@ -63,6 +63,25 @@ def narrowings(op: str, trait: str) -> list[tuple[Claim, ClaimValue]]:
     """Lists the named values of claims that exclude the trait."""
     every = ((claim, entry) for claim in claims_of(op).values() for entry in claim.values)
     return [(claim, entry) for claim, entry in every if trait in entry.excludes and not entry.family]
+
+
+def values_of(claim: Claim) -> list[Any]:
+    """Lists the values of a claim that picks a definition. The default comes first."""
+    if claim.default.family == "flags":
+        readings = sorted(READINGS, key=lambda reading: reading != DEFAULT_COUNTING)
+        return [msgspec.to_builtins(reading) for reading in readings]
+    return [entry.value for entry in claim.values]
+
+
+def with_needs(op: str, claims: dict[str, Any]) -> dict[str, Any]:
+    """Adds the claims that others need, such as finite steps for clipping."""
+    known, claims = claims_of(op), dict(claims)
+    for trait in [trait for name, value in claims.items() for trait in known[name].entry_for(value).needs_no]:
+        values = ((claim, claims.get(name, claim.default.value)) for name, claim in known.items())
+        if not any(trait in claim.entry_for(value).excludes for claim, value in values):
+            claim, entry = narrowings(op, trait)[0]
+            claims[claim.name] = entry.value
+    return claims
 
 
 def narrowing_claims(op: str, declared: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from labelspec.generation.numbers import NumberLimits
 from labelspec.judging.comparison import scores_hint, with_boundary
 from labelspec.judging.expectation import Expectation, RawScores
 from labelspec.judging.findings import Findings
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.number_systems import QUICK_RATIONALS
 from labelspec.judging.oracle import extend, magnitude, walk_lengths
 from labelspec.judging.properties import Scores, is_one_hot
@@ -173,6 +174,19 @@ class Harmonic(Op[HarmonicInput, HarmonicOutput, Truth]):
         findings.check("property.unique", expected.differences(scores, truth.free))
         if truth.loose:
             findings.check("harmonic.unanchored", self._not_constant(scores, truth))
+
+    def leeway(self, given: HarmonicInput, truth: Truth) -> Leeway:
+        expected, rounding = truth.expected, self.arithmetic.rounding(len(given.W))
+        if self.claims.output == "labels":
+            return expected.leeway_of_labels()
+        if is_one_hot(given.Y) and not self.claims.class_mass:
+            # Under the claim of a one-hot boundary, every column gets the greatest bound.
+            expected = Expectation.by_column(
+                expected.scores, [max(expected.slack[0])] * len(given.Y[0]), self.arithmetic
+            )
+        expected = expected.loosened([rounding * max(map(abs, column)) for column in zip(*given.Y, strict=True)])
+        loose = Leeway(alternatives={("scores", vertex): None for component in truth.loose for vertex in component})
+        return expected.leeway_of_scores() | loose
 
     def _scores(self, given: HarmonicInput, truth: Truth, scores: Matrix) -> Scores:
         f = with_boundary(scores, given.labeled, given.Y)

@@ -9,6 +9,7 @@ from labelspec.generation.numbers import NumberLimits
 from labelspec.judging.comparison import precision_hint, scores_hint, with_boundary
 from labelspec.judging.expectation import Expectation
 from labelspec.judging.findings import Findings
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.number_systems import QUICK_RATIONALS, computing_in, nearest_table
 from labelspec.judging.oracle import extend, walk_lengths
 from labelspec.judging.properties import Scores
@@ -124,6 +125,11 @@ class Propagate(WalkOp[PropagateInput, Truth]):
         self._check_properties(given, truth, observed, findings)
         clause = "propagate.limit" if given.steps is None else "propagate.step" if given.steps else "propagate.start"
         findings.check(clause, expected.differences(observed, unlabeled))
+
+    def leeway(self, given: PropagateInput, truth: Truth) -> Leeway:
+        if self.claims.output == "labels":
+            return truth.expected.leeway_of_labels()
+        return truth.expected.loosened([self.arithmetic.rounding(len(given.W))] * given.classes).leeway_of_scores()
 
     def likely_cause(
         self, given: PropagateInput, truth: Truth, output: WalkOutput, ask: Ask[PropagateInput, WalkOutput]

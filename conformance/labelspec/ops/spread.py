@@ -16,6 +16,7 @@ from labelspec.judging.comparison import precision_hint
 from labelspec.judging.contraction import Contraction, FixedPoint, negative_scores
 from labelspec.judging.expectation import Expectation
 from labelspec.judging.findings import Findings
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.number_systems import computing_in, nearest_table
 from labelspec.judging.oracle import magnitude, spreading_amplification
 from labelspec.ops.base import Ask, Draft, Reduction, TraitTests
@@ -171,6 +172,10 @@ class Spread(WalkOp[SpreadInput, Truth]):
             findings.check("property.contraction", truth.contraction.problems(observed, expected))
         clause = "spread.limit" if given.steps is None else "spread.step" if given.steps else "spread.start"
         findings.check(clause, expected.differences(observed))
+
+    def leeway(self, given: SpreadInput, truth: Truth) -> Leeway:
+        expected = truth.expected
+        return expected.leeway_of_labels() if self.claims.output == "labels" else expected.leeway_of_scores()
 
     def likely_cause(
         self, given: SpreadInput, truth: Truth, output: WalkOutput, ask: Ask[SpreadInput, WalkOutput]

@@ -17,6 +17,8 @@ from labelspec.judging.admission import Inconclusive
 from labelspec.judging.bits import bit_differences, bits_hint
 from labelspec.judging.comparison import precision_hint
 from labelspec.judging.findings import Findings, require_length
+from labelspec.judging.forward_errors import solution_errors
+from labelspec.judging.leeway import Leeway
 from labelspec.ops.base import Ask, Draft, Op, Reduction, TraitTests
 from labelspec_reference.arithmetic import BINARY64, EXACT
 from labelspec_reference.diffusion import transposed
@@ -160,6 +162,16 @@ class Substitute(Op[SubstituteInput, SubstituteOutput, SubstituteOutput]):
                 and abs(total - right[i]) > self.arithmetic.rounding(n) * sum(map(abs, terms), ZERO) + underflow
             ):
                 yield f"entry {i} of {name} is {self.show(total)}, not {self.show(right[i])}"
+
+    def leeway(self, given: SubstituteInput, truth: SubstituteOutput) -> Leeway:
+        if self.regime != "tolerant":
+            return Leeway()
+        v, z = (transposed(given.columns_of(field)) for field in (truth.v, truth.z))
+        of_v = solution_errors(given.R, v, None, self.arithmetic)
+        of_z = solution_errors(transposed(given.R), z, of_v, self.arithmetic)
+        if given.has_columns:
+            return Leeway({"v": of_v, "z": of_z})
+        return Leeway({"v": transposed(of_v)[0], "z": transposed(of_z)[0]})
 
     def likely_cause(
         self,

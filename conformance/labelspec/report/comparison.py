@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.table import Table
 
 from labelspec._support.text import excerpt
+from labelspec.judging.findings import KINDS
+from labelspec.ops import op_class
 from labelspec.report.record import Failure, Report
 from labelspec.report.terminal import STYLES, clause_verdict, text
 from labelspec_tables import CLAUSES, OPS
@@ -15,6 +17,7 @@ from labelspec_tables import CLAUSES, OPS
 _SHORT_KINDS = {"silently wrong": "silent", "wrong with a warning": "warned"}
 LEGEND = (
     "silent: wrong with no warning. warned: wrong, with a warning. refused: it raised or returned an error. "
+    "known: it fails as its baseline says. pass*: it passed, in a run that left cases out. "
     "–: the op is not claimed. ·: no case tested the clause."
 )
 
@@ -33,21 +36,35 @@ class Row:
     cells: list[Cell]
 
 
+def _left_out_cases(report: Report) -> bool:
+    """A run of some ops alone still judges those in full."""
+    cases, ops = report.run.cases, [result.op for result in report.ops if result.op in OPS]
+    has_few_cases = cases is not None and any(cases < op_class(op).default_cases for op in ops)
+    return has_few_cases or bool(report.problems) or len(report.not_run) > bool(report.skipped_ops)
+
+
+def standing(report: Report) -> Cell:
+    """Only a whole run with no known failure gets a plain pass."""
+    if report.verdict != "pass":
+        return Cell("stale baseline" if report.stale and not report.failures else report.verdict, report.verdict)
+    if report.counts.known or report.counts.uncovered:
+        return Cell("known failures", "known")
+    return Cell("pass*", "partial") if report.not_run or _left_out_cases(report) else Cell("pass", "pass")
+
+
 def cell(report: Report, op: str, clause: str) -> Cell:
     result = next((result for result in report.ops if result.op == op), None)
     if result is None or clause not in result.clauses:
         return Cell("–" if op in report.unclaimed_ops else "·")
     verdict = clause_verdict(clause, result.clauses[clause])
     if verdict == "pass":
-        return Cell(verdict, verdict)
-    # A clause that no counterexample leads with was put down to the cause of one that breaks another.
-    found = [failure for failure in (*report.failures, *report.recorded, *report.advice) if failure.op == op]
-    found.sort(
-        key=lambda f: (f.clause != clause and all(also.clause != clause for also in f.also), f.kind != "silently wrong")
-    )
+        return Cell("pass*", "partial") if _left_out_cases(report) else Cell("pass", "pass")
+    shown = (*report.failures, *report.witnesses, *report.recorded, *report.advice)
+    breaking = [failure for failure in shown if failure.op == op and clause in failure.clauses]
+    found = min(breaking, key=lambda failure: (KINDS.index(failure.kind), failure.clause != clause), default=None)
     if verdict != "fail" or not found:
-        return Cell(verdict, verdict, found[0] if found else None)
-    return Cell(_SHORT_KINDS.get(found[0].kind, found[0].kind), verdict, found[0])
+        return Cell(verdict, verdict, found)
+    return Cell(_SHORT_KINDS.get(found.kind, found.kind), verdict, found)
 
 
 def rows(reports: Sequence[Report]) -> list[Row]:
@@ -55,7 +72,10 @@ def rows(reports: Sequence[Report]) -> list[Row]:
     return [
         row
         for row in every
-        if any(c.style and (c.style != "pass" or not row.clause.startswith("protocol.")) for c in row.cells)
+        if any(
+            c.style and (c.style not in ("pass", "partial") or not row.clause.startswith("protocol."))
+            for c in row.cells
+        )
     ]
 
 

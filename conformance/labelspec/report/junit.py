@@ -6,7 +6,7 @@ import msgspec
 
 from labelspec._support.text import printable
 from labelspec.report.record import OpResult, Report
-from labelspec.report.terminal import clause_verdict, counts_text, failure_text, tally_text
+from labelspec.report.terminal import clause_verdict, counts_text, failure_text, stale_lines, tally_text
 
 
 def _add(parent: Element, tag: str, body: str | None = None, **attributes: str) -> Element:
@@ -32,9 +32,7 @@ def _op_suite(root: Element, report: Report, result: OpResult) -> None:
             clause_verdict(clause, tally),
         )
         if verdict == "fail":
-            shown = [
-                f for f in report.failures if f.op == result.op and clause in (f.clause, *(a.clause for a in f.also))
-            ]
+            shown = [f for f in (*report.failures, *report.witnesses) if f.op == result.op and clause in f.clauses]
             _add(case, "failure", "\n\n".join(map(failure_text, shown)), message=f"broken on {tally_text(tally)}")
         elif verdict != "pass":
             _add(case, "skipped", message=f"{verdict}: {tally_text(tally)}")
@@ -52,7 +50,7 @@ def _run_suite(root: Element, report: Report) -> None:
     suite = _suite(root, "run", facts | {f"{name} version": number for name, number in report.versions.items()})
     case = _add(suite, "testcase", classname="labelspec", name="verdict", time=str(report.seconds))
     if report.verdict != "pass":
-        reasons = [*report.problems, *(f"stale {entry.op} {entry.id}: {entry.reason}" for entry in report.stale)]
+        reasons = [*report.problems, *stale_lines(report)]
         _add(case, "error" if report.verdict == "error" else "failure", "\n".join(reasons), message=report.summary)
     for part in report.not_run:
         _add(_add(suite, "testcase", classname="labelspec", name=part), "skipped", message="not run")

@@ -1,5 +1,6 @@
 """The report and the comparison as self-contained HTML pages."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,10 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from labelspec._support.text import counted, printable
+from labelspec.cases.stored import case_text
 from labelspec.report import comparison, terminal
-from labelspec.report.drawing import WIDTH, drawing
-from labelspec.report.presentation import present
-from labelspec.report.record import Failure, Report
+from labelspec.report.drawing import drawing
+from labelspec.report.presentation import heading, present, size_text
+from labelspec.report.record import Failure, Report, replay_command
 from labelspec_tables import CLAUSES
 
 
@@ -20,7 +22,7 @@ def _as_text(value: Any) -> Any:
 
 
 def _shown(report: Report) -> list[Failure]:
-    return [*report.failures, *report.recorded, *report.advice]
+    return [*report.failures, *report.recorded, *report.uncovered, *report.advice, *report.witnesses]
 
 
 def _render(template: str, reports: Sequence[Report], /, **values: Any) -> bytes:
@@ -35,15 +37,20 @@ def _render(template: str, reports: Sequence[Report], /, **values: Any) -> bytes
     )
     environment.globals.update(
         CLAUSES=CLAUSES,
-        WIDTH=WIDTH,
         anchor=lambda failure: f"counterexample-{numbers[id(failure)]}",
         as_json=lambda value: msgspec.json.encode(value).decode(),
+        case_text=lambda failure: case_text(failure).decode(),
+        case_url=lambda failure: f"data:application/json;base64,{b64encode(case_text(failure)).decode()}",
         cell=comparison.cell,
+        heading=heading,
+        replay_command=replay_command,
+        size_text=size_text,
+        stale_lines=terminal.stale_lines,
+        standing=comparison.standing,
         counted=counted,
         counts_text=terminal.counts_text,
         drawing=drawing,
         present=present,
-        shown=_shown,
         suggestions=terminal.suggestions,
         tally_text=terminal.tally_text,
         title=comparison.title,
@@ -56,4 +63,4 @@ def report_page(report: Report) -> bytes:
 
 
 def comparison_page(reports: Sequence[Report]) -> bytes:
-    return _render("comparison.html", reports, reports=reports, rows=comparison.rows(reports), legend=comparison.LEGEND)
+    return _render("comparison.html", reports, reports=reports, rows=comparison.rows(reports))

@@ -1,11 +1,13 @@
 """The record of a run. The JSON report is this record, and every other format is a view of it."""
 
+import shlex
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import msgspec
 
 from labelspec.cases.stored import Related, Step
-from labelspec.judging.findings import Kind, Violation
+from labelspec.judging.findings import KINDS, Kind, Violation
+from labelspec.ladder.recipes import Neighbourhood
 from labelspec_tables import OPS
 
 REPORT_VERSION = 1
@@ -62,6 +64,9 @@ class LargeView(msgspec.Struct):
     surroundings: dict[str, str] = {}
     right_at: int | None = None
     """The same recipe passed at this lesser extent."""
+    wrong: dict[str, list[int]] = {}
+    """In each row of the excerpt, these entries break the bound."""
+    neighbourhood: Neighbourhood | None = None
 
 
 class Failure(msgspec.Struct, kw_only=True):
@@ -92,6 +97,23 @@ class Failure(msgspec.Struct, kw_only=True):
     related: Related | None = None
     large: LargeView | None = None
     """With this, `expected` and `observed` hold only the first wrong entries."""
+    breaking: int | None = None
+    """This many of the cases break the clause itself. The others fail alike under related clauses."""
+    ordinary: bool | None = None
+    """This says whether it happens on an input with no extreme magnitude, and is null if that is not known."""
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.op}-{self.id}.json"
+
+    @property
+    def clauses(self) -> list[str]:
+        return [self.clause, *(violation.clause for violation in self.also)]
+
+    @property
+    def urgency(self) -> tuple[bool, int, int, int]:
+        """The lower this is, the more the failure matters."""
+        return self.ordinary is False, KINDS.index(self.kind), self.size, -self.count
 
     @property
     def cause(self) -> tuple[str, str, Kind, bool]:
@@ -134,6 +156,11 @@ class Identity(msgspec.Struct):
     notes: list[str] = []
 
 
+def replay_command(file: str, candidate: Identity, *, with_claims: bool) -> str:
+    file = shlex.quote(file)
+    return f"labelspec replay {file}{f' --claims {file}' if with_claims else ''} {candidate.target}"
+
+
 class Run(msgspec.Struct):
     seed: int
     cases: int | None
@@ -171,6 +198,9 @@ class Report(msgspec.Struct, kw_only=True):
     not_run: list[str] = []
     """This lists, in words, the claimed ops and the sources of cases that the verdict does not cover."""
     failures: list[Failure] = []
+    """The most important comes first."""
+    witnesses: list[Failure] = []
+    """Each breaks a failing clause that no counterexample shows. Its cases are counted under the causes above."""
     recorded: list[Failure] = []
     """This run wrote these new failures into the baseline."""
     stale: list[Stale] = []

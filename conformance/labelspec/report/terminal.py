@@ -11,11 +11,20 @@ from rich.table import Table
 from rich.text import Text
 
 from labelspec._support.text import counted, excerpt, printable
-from labelspec.report.presentation import present
+from labelspec.report.output_table import OutputRow
+from labelspec.report.presentation import heading, input_text, present, size_text
 from labelspec.report.record import Counts, Failure, OpResult, Report, Tally
 from labelspec_tables import CLAUSES
 
-STYLES = {"pass": "green", "known": "yellow", "advice": "yellow", "fail": "bold red", "error": "bold yellow"}
+STYLES = {
+    "pass": "green",
+    "partial": "yellow",
+    "known": "yellow",
+    "advice": "yellow",
+    "fail": "bold red",
+    "error": "bold yellow",
+}
+_MOST_IN_FULL = 3
 
 
 def text(content: str, style: str = "") -> Text:
@@ -39,7 +48,7 @@ def clause_verdict(clause: str, tally: Tally) -> str:
 
 def tally_text(tally: Tally) -> str:
     if tally.failed or tally.known:
-        return f"{tally.failed or tally.known:,} of {counted(tally.decided, 'case')}"
+        return f"{tally.failed or tally.known:,} of {counted(tally.decided, 'case')} that test it"
     return counted(tally.passed, "case")
 
 
@@ -48,43 +57,83 @@ def counts_text(counts: Counts) -> str:
     return ", ".join(f"{getattr(counts, name):,} {name}" for name in shown)
 
 
-def _print_op(console: Console, result: OpResult) -> None:
-    claims = f" {msgspec.json.encode(result.claims).decode()}" if result.claims else ""
+def _print_op(console: Console, result: OpResult, *, in_brief: bool) -> None:
+    claims = f" {msgspec.json.encode(result.claims).decode()}" if result.claims and not in_brief else ""
     reach = f", up to {result.reach}" if result.largest else ""
     console.print(text(result.op, "bold") + text(f"{claims}: {counts_text(result.counts)}{reach}"), soft_wrap=True)
     verdicts = {clause: clause_verdict(clause, tally) for clause, tally in result.clauses.items()}
     # The protocol's clauses are the same for every op, so those that pass share a line.
-    quiet = [clause for clause in verdicts if clause.startswith("protocol.") and verdicts[clause] == "pass"]
+    quiet = [c for c in verdicts if verdicts[c] == "pass" and (in_brief or c.startswith("protocol."))]
     rows = [(verdicts[c], c, tally_text(tally)) for c, tally in result.clauses.items() if c not in quiet]
-    if quiet:
+    if quiet and not in_brief:
         rows.append(("pass", "protocol.*", counted(len(quiet), "clause")))
-    console.print(grid(((text(v, STYLES[v]), text(clause), text(n, "dim")) for v, clause, n in rows), 3))
-    for warning, times in list(result.warnings.items())[:3]:
-        console.print(text(f"  warned on {counted(times, 'case')}: {excerpt(warning)}", "yellow"), soft_wrap=True)
+    if rows:
+        console.print(grid(((text(v, STYLES[v]), text(clause), text(n, "dim")) for v, clause, n in rows), 3))
+    if not in_brief:
+        for warning, times in list(result.warnings.items())[:3]:
+            console.print(text(f"  warned on {counted(times, 'case')}: {excerpt(warning)}", "yellow"), soft_wrap=True)
+        console.print()
+
+
+def _print_remarks(console: Console, remarks: Iterable[tuple[str, str]]) -> None:
+    for label, remark in remarks:
+        console.print(text(f"  {label}: ", "dim") + text(remark), soft_wrap=True)
     console.print()
 
 
-def print_failure(console: Console, failure: Failure) -> None:
-    view, style = present(failure), STYLES["advice" if failure.kind == "advice" else "fail"]
-    heading = f" in {failure.op}: {failure.kind}, on {counted(failure.count, 'case')}"
-    console.print(text(failure.clause, style) + text(heading, "bold"), soft_wrap=True)
+def _print_heading(console: Console, failure: Failure, number: int | None) -> None:
+    style, start = STYLES["advice" if failure.kind == "advice" else "fail"], f"{number}. " if number else ""
+    console.print(text(start, "bold") + text(failure.clause, style) + text(heading(failure), "bold"), soft_wrap=True)
+
+
+def _observed(row: OutputRow) -> Text:
+    return Text().join(text(piece.text, "bold red" if piece.is_wrong else "") for piece in row.observed)
+
+
+def print_failure(console: Console, failure: Failure, number: int | None = None) -> None:
+    view = present(failure)
+    _print_heading(console, failure, number)
     console.print(grid([(text("Rule", "dim"), text(view.statement)), (text("Found", "dim"), text(failure.detail))], 2))
     console.print()
     given = [*view.given, *([("", view.caption)] if view.caption else [])]
     console.print(grid(((text(name, "dim"), text(value)) for name, value in given), 2, indent=4))
     console.print()
-    rows = [(text(""), text("expected", "dim"), text("observed", "dim"))]
+    # A log has no colour, so a wrong row has a sign too.
+    rows = [(text(" "), text(""), text("expected", "dim"), text("observed", "dim"))]
     rows += [
-        (text(name, "dim"), text(right), text(got, "" if got == right else "red"))
-        for name, right, got in view.comparison
+        (text("✗" if row.is_wrong else "", "red"), text(row.name, "dim"), text(row.expected), _observed(row))
+        for row in view.comparison
     ]
+    console.print(grid(rows, 4, indent=1))
     if view.omitted:
-        rows.append((text("…"), text(counted(view.omitted, "more row")), text("")))
-    console.print(grid(rows, 3, indent=4))
+        console.print(text(f"    {view.omitted}", "dim"))
     console.print()
-    for label, remark in view.remarks():
-        console.print(text(f"  {label}: ", "dim") + text(remark), soft_wrap=True)
+    _print_remarks(console, [*view.remarks(), *view.commands()])
+
+
+def _print_causes(console: Console, failures: list[Failure]) -> None:
+    names = ("", "op", "clause", "kind", "cases", "smallest", "input")
+    rows = [[text(name, "dim") for name in names]]
+    for number, failure in enumerate(failures, start=1):
+        facts = (failure.kind, f"{failure.count:,}", size_text(failure), input_text(failure))
+        rows.append([text(f"{number}."), text(failure.op), text(failure.clause, STYLES["fail"]), *map(text, facts)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    # A row runs over a narrow terminal, since folded names could not be read.
+    for row in rows:
+        line = Text("  ").join(cell + " " * (width - len(cell)) for cell, width in zip(row, widths, strict=True))
+        line.rstrip()
+        console.print(line, soft_wrap=True)
     console.print()
+
+
+def _print_failures(console: Console, failures: list[Failure]) -> None:
+    for number, failure in enumerate(failures, start=1):
+        if number <= _MOST_IN_FULL:
+            print_failure(console, failure, number)
+        else:
+            _print_heading(console, failure, number)
+            remarks = {"Found": failure.detail, "Likely cause": failure.hint, "Replay": failure.replay}
+            _print_remarks(console, ((label, remark) for label, remark in remarks.items() if remark))
 
 
 def failure_text(failure: Failure) -> str:
@@ -108,8 +157,20 @@ def stale_lines(report: Report) -> Iterable[str]:
         )
 
 
+def known_lines(report: Report) -> Iterable[str]:
+    for cause in report.known if not (report.baseline_changes or report.failures) else ():
+        reason = f" {cause.reason}" if cause.reason else ""
+        yield f"Known: {cause.clause} in {cause.op}: {cause.kind}, on {counted(cause.count, 'case')}.{reason}"
+
+
+def uncovered_lines(report: Report) -> Iterable[str]:
+    for failure in report.uncovered:
+        replay = f" Replay: {failure.replay}" if failure.replay else ""
+        yield f"Not counted, but unlike any known failure: {failure.clause}{heading(failure)}.{replay}"
+
+
 def _closing_lines(report: Report) -> Iterable[Text]:
-    shown = {(f.op, clause) for f in report.failures for clause in (f.clause, *(also.clause for also in f.also))}
+    shown = {(failure.op, clause) for failure in report.failures for clause in failure.clauses}
     failing = (
         (result.op, c)
         for result in report.ops
@@ -126,6 +187,8 @@ def _closing_lines(report: Report) -> Iterable[Text]:
         )
     if report.unclaimed_ops:
         yield text(f"Not claimed: {', '.join(report.unclaimed_ops)}.", "dim")
+    yield from map(text, known_lines(report))
+    yield from (text(line, "yellow") for line in uncovered_lines(report))
     yield from map(text, suggestions(report))
     yield from map(text, report.notes)
     yield from (text(problem, "yellow") for problem in report.problems)
@@ -140,12 +203,18 @@ def print_report(console: Console, report: Report) -> None:
         shard = f", shard {shard_number}/{shards}" if shards > 1 else ""
         title = text(excerpt(f"{candidate.name} {candidate.version}".strip()), "bold")
         console.print(title + text(f" ({excerpt(candidate.arithmetic)}, {how}{shard})"), soft_wrap=True)
-        for note in candidate.notes:
-            console.print(text(f"Note: {note}", "dim"), soft_wrap=True)
         console.print()
+    failures = report.failures or sorted(report.recorded, key=lambda failure: failure.urgency)
+    if failures:
+        _print_causes(console, failures)
+        _print_failures(console, failures)
+    for advice in report.advice:
+        print_failure(console, advice)
     for result in report.ops:
-        _print_op(console, result)
-    for failure in (*report.advice, *report.recorded, *report.failures):
-        print_failure(console, failure)
+        _print_op(console, result, in_brief=bool(failures))
+    if failures:
+        console.print()
+    for note in candidate.notes:
+        console.print(text(f"Note: {note}", "dim"), soft_wrap=True)
     for line in _closing_lines(report):
         console.print(line, soft_wrap=True)

@@ -56,9 +56,17 @@ def failure_of(result: Result, clause: str | None = None, count: int = 1) -> Fai
     lead = next((violation for violation in violations if violation.clause == clause), violations[0])
     if isinstance(case, LargeCase):
         excerpt = result.output if isinstance(result, Passed | Wrong) else Excerpt()
-        expected, large = excerpt.expected, LargeView(case.about, excerpt.surroundings)
+        expected, large = (
+            excerpt.expected,
+            LargeView(case.about, excerpt.surroundings, wrong=excerpt.wrong, neighbourhood=excerpt.neighbourhood),
+        )
     else:
-        expected, large = case.op.arithmetic.to_builtins(case.op.answer(case.input)), None
+        right = (
+            case.op.nearest_answer(case.input, result.output)
+            if isinstance(result, Wrong)
+            else case.op.answer(case.input)
+        )
+        expected, large = case.op.arithmetic.to_builtins(right), None
     return Failure(
         clause=lead.clause,
         op=case.op.name,
@@ -76,4 +84,5 @@ def failure_of(result: Result, clause: str | None = None, count: int = 1) -> Fai
         warnings=list(result.warnings),
         related=case.link.stored() if case.link and lead.clause == case.link.relation.clause else None,
         large=large,
+        ordinary=True if case.is_ordinary else None,
     )

@@ -1,11 +1,8 @@
 """A whole check: the cases of every claimed op, a counterexample for each cause, the baseline, and the report."""
 
-import shlex
 import time
 from collections.abc import Collection
 from pathlib import Path
-
-import msgspec
 
 from labelspec._support.errors import LabelspecError
 from labelspec._support.files import require_writable, status_of
@@ -13,10 +10,10 @@ from labelspec._support.text import encodable
 from labelspec.candidates.targets import Target
 from labelspec.cases.baseline import Baseline
 from labelspec.cases.baseline_file import read_baseline, write_baseline
-from labelspec.cases.stored import SavedCase, write_case
+from labelspec.cases.stored import write_case
 from labelspec.ladder.recipes import LEAST_LARGE_SIZE
 from labelspec.ops.base import AnyOp
-from labelspec.report.record import Report, Stale
+from labelspec.report.record import Report, Stale, replay_command
 from labelspec.running.causes import failure_of
 from labelspec.running.expected import Expected
 from labelspec.running.gate.accounting import account_for, as_known, update_command
@@ -85,17 +82,16 @@ def _update_baseline(
 
 def _save_failures(report: Report, folder: Path, with_given_claims: Collection[str]) -> None:
     """A folder that cannot be written costs the files, never the verdict."""
-    for failure in (*report.failures, *report.recorded, *report.uncovered):
-        path = folder / f"{failure.op}-{failure.id}.json"
+    # A witness may be a counterexample's own input, and then the file is the counterexample's.
+    for failure in (*report.witnesses, *report.failures, *report.recorded, *report.uncovered):
+        path = folder / failure.file_name
         try:
-            write_case(path, msgspec.convert(failure, SavedCase, from_attributes=True))
+            write_case(path, failure)
         except LabelspecError as problem:
             report.notes.append(f"{problem.message} Choose another folder for failing cases with --save.")
             return
         failure.file = encodable(str(path))
-        file = shlex.quote(failure.file)
-        claims = f" --claims {file}" if failure.op in with_given_claims else ""
-        failure.replay = f"labelspec replay {file}{claims} {report.candidate.target}"
+        failure.replay = replay_command(failure.file, report.candidate, with_claims=failure.op in with_given_claims)
 
 
 def _how_to_go_further(part: Part, options: Options) -> list[str]:
@@ -133,7 +129,9 @@ def run_check(target: Target, options: Options, progress: Progress) -> Report:
         with part.noting_trouble():
             for name, ledger in part.ledgers.items() if part.may_go_on and not recorded else ():
                 progress(f"{name}: shrinking")
-                inquiries[name].refine(session, KnownFaults(ledger).might_explain if ledger.known else None)
+                avoiding = KnownFaults(ledger).might_explain if ledger.known else None
+                inquiries[name].refine(session, avoiding)
+                report.witnesses += inquiries[name].witnesses(session, avoiding)
                 claims = None if options.baseline else suggested_claims(session, ledger, options.max_size)
                 if claims is not None:
                     report.suggested_claims[name] = claims

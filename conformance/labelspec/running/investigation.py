@@ -1,54 +1,39 @@
 """From many failing cases to a few small counterexamples, one for each cause."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import Any, TypeGuard
+from itertools import chain, islice, takewhile
+from typing import TypeGuard
 
 import msgspec
 
 from labelspec._support.text import counted
-from labelspec.arithmetic.reals import Misshapen, NotFinite
 from labelspec.cases.case import UNFIT, Case, LargeCase
 from labelspec.cases.stored import Step
-from labelspec.judging.findings import Findings, Violation
+from labelspec.judging.findings import KINDS, RANK, Violation
 from labelspec.ladder.recipes import LEAST_LARGE_SIZE
 from labelspec.report.record import Failure
 from labelspec.running.causes import Cause, causes, failure_of
+from labelspec.running.hints import Hints
 from labelspec.running.narrowing import narrowed_failure
 from labelspec.running.results import FORGOTTEN, Failed, Passed, Result, Wrong
 from labelspec.running.session import Session
 from labelspec.running.shrinking import Avoiding, Shrinker
+from labelspec_tables import LEAST_MAX_SIZE
 
 SECONDS_FOR_A_CAUSE = 2.5
 MOST_CAUSES_SHRUNK = 6
 _SECONDS_FOR_A_HISTORY = 8
+_SECONDS_FOR_A_WITNESS = 0.3
 _SMALL_ENOUGH = 4
 _STARTS = 5
 _QUICK_TIMEOUT = 0.3
 
 
-def likely_cause(result: Result, session: Session) -> str | None:
-    op = result.case.op
-
-    def ask(given: Any) -> Any:
-        try:
-            further = session.ask(Case.of(op, given))
-        except UNFIT:
-            return None
-        if further.costly:
-            raise Misshapen("the candidate broke down")
-        return further.output if isinstance(further, Passed | Wrong) else None
-
-    if isinstance(result, Passed | Wrong) and not isinstance(result.case, LargeCase):
-        # An output that is wrong in one way may be too malformed to diagnose in another.
-        with suppress(ValueError, NotFinite):
-            return op.likely_cause(result.case.input, result.case.truth, result.output, ask)
-    return None
-
-
 class Investigation:
-    def __init__(self, session: Session, cause: Cause, avoiding: Avoiding | None = None):
+    def __init__(self, session: Session, cause: Cause, avoiding: Avoiding | None = None, hints: Hints | None = None):
+        self._hints = hints
         self._session, self._cause, self._avoiding = session, cause, avoiding
         self._first = cause.members[0]
         self._lenient = self._first.case.op.lenient()
@@ -60,17 +45,19 @@ class Investigation:
 
     def _is_clear(self, result: Failed) -> bool:
         """Says whether it fails by a margin, and not just barely."""
-        findings = Findings()
         with suppress(*UNFIT):
             if isinstance(result, Wrong):
                 given = result.case.input
-                self._lenient.judge(given, self._lenient.truth(given), result.output, findings)
-        return bool(findings.broken)
+                return not self._lenient.accepts(given, self._lenient.truth(given), result.output)
+        return False
 
-    def _shrunk(self, start: Failed, seconds: float, *, clear: bool) -> Failed:
+    def shrunk(self, start: Failed, seconds: float, *, clear: bool = False) -> Failed:
         timeout = min(self._session.timeout, _QUICK_TIMEOUT) if start.kind == "hung" else None
+        stays_ordinary = start.case.is_ordinary
 
         def fails(case: Case) -> Failed | None:
+            if stays_ordinary and not case.is_ordinary:
+                return None
             result = self._session.ask(case, timeout)
             if self._alike(result) and self._cause.foreign.isdisjoint(result.clauses):
                 is_avoided = self._avoiding and self._avoiding(result)
@@ -82,11 +69,14 @@ class Investigation:
     def _smallest(self) -> Failed:
         op, deadline = self._first.case.op, time.monotonic() + SECONDS_FOR_A_CAUSE
         members = self._cause.members[: 4 * _STARTS]
+        # A fault that ordinary input shows is best shown on such input.
+        small = takewhile(lambda member: member.case.size <= LEAST_MAX_SIZE, self._cause.members)
+        members = list(dict.fromkeys([*islice((each for each in small if each.case.is_ordinary), 2), *members]))
         has_slack = op.regime == "tolerant" or bool(op.accuracy)
         starts = [(start, True) for start in members if has_slack and self._is_clear(start)][:2]
         best = None
         for start, clear in (*starts, *((start, False) for start in members[:_STARTS])):
-            found = self._shrunk(start, deadline - time.monotonic(), clear=clear)
+            found = self.shrunk(start, deadline - time.monotonic(), clear=clear)
             if not best or found.case.size < best.case.size:
                 best = found
             if best.case.size <= _SMALL_ENOUGH:
@@ -135,14 +125,14 @@ class Investigation:
             again = self._session.ask_afresh(witness.case)
             if again.violations:
                 failure = failure_of(again, cause.clause, cause.count)
-                failure.recurs_alone, failure.hint = True, likely_cause(again, self._session)
+                failure.recurs_alone = True
+                failure.hint = self._hints.likely_cause(again, failure.clause, cause.group) if self._hints else None
                 return failure
         return self._stateful()
 
 
 def _explains(known: Failure, cause: Cause) -> bool:
-    clauses = [known.clause, *(violation.clause for violation in known.also)]
-    return known.kind == cause.members[0].kind and cause.clause in clauses
+    return known.kind == cause.members[0].kind and cause.clause in known.clauses
 
 
 def _is_the_same(known: Failure, found: Failure) -> bool:
@@ -163,6 +153,26 @@ class Inquiry:
     def refine(self, session: Session, avoiding: Avoiding | None = None) -> None:
         self._refine_small(session, avoiding)
         self._refine_large(session, avoiding)
+        for failure, members in zip(self.failures, self.members, strict=True):
+            failure.breaking = sum(failure.clause in member.clauses for member in members)
+            failure.ordinary = failure.ordinary or any(member.case.is_ordinary for member in members)
+
+    def witnesses(self, session: Session, avoiding: Avoiding | None = None) -> Iterator[Failure]:
+        """Gives a case for each clause that no counterexample shows broken in its worst way."""
+        failing = sorted(chain(*self.members), key=lambda result: (KINDS.index(result.kind), result.case.size))
+        worst = {clause: result for result in reversed(failing) for clause in result.clauses}
+        shown = {(clause, failure.kind) for failure in self.failures for clause in failure.clauses}
+        for clause, result in sorted(worst.items(), key=lambda item: RANK[item[0]]):
+            if (clause, result.kind) not in shown:
+                cause = Cause(clause, [result], [result], frozenset())
+                can_shrink = not (result.costly or result.case.link or isinstance(result.case, LargeCase))
+                investigation = Investigation(session, cause, avoiding)
+                witness = failure_of(
+                    investigation.shrunk(result, _SECONDS_FOR_A_WITNESS) if can_shrink else result, clause
+                )
+                witness.count = witness.breaking = sum(clause in each.clauses for each in failing)
+                shown.update((each, witness.kind) for each in witness.clauses)
+                yield witness
 
     def _merge(self, position: int, twin: Failure) -> None:
         twin_position = next(index for index, failure in enumerate(self.failures) if failure is twin)
@@ -184,11 +194,11 @@ class Inquiry:
                 done += 1
 
     def _refine_small(self, session: Session, avoiding: Avoiding | None) -> None:
-        failures, done = self.failures, 0
+        failures, done, hints = self.failures, 0, Hints(session)
         for cause in self._causes:
             twin = next((known for known in failures[:done] if _explains(known, cause)), None)
             if not twin and done < MOST_CAUSES_SHRUNK:
-                failures[done] = Investigation(session, cause, avoiding).run()
+                failures[done] = Investigation(session, cause, avoiding, hints).run()
             twin = twin or next((known for known in failures[:done] if _is_the_same(known, failures[done])), None)
             if twin:
                 self._merge(done, twin)

@@ -35,7 +35,12 @@ def _one_for_each_cause(failures: Iterable[Failure]) -> list[Failure]:
     smallest: dict[object, Failure] = {}
     for failure in sorted(failures, key=lambda failure: (failure.size, len(str(failure.input)))):
         if kept := smallest.get(failure.cause):
-            smallest[failure.cause] = replace(kept, count=kept.count + failure.count)
+            smallest[failure.cause] = replace(
+                kept,
+                count=kept.count + failure.count,
+                breaking=kept.breaking and failure.breaking and kept.breaking + failure.breaking,
+                ordinary=kept.ordinary or failure.ordinary,
+            )
         else:
             smallest[failure.cause] = failure
     return list(smallest.values())
@@ -60,6 +65,7 @@ def _merged(parts: Sequence[Report]) -> Report:
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         ops=[_op_result(found) for found in results.values() if found],
         failures=_one_for_each_cause(failure for part in parts for failure in part.failures),
+        witnesses=_one_for_each_cause(failure for part in parts for failure in part.witnesses),
         advice=_one_for_each_cause(advice for part in parts for advice in part.advice),
         suggested_claims={op: claims for part in parts for op, claims in part.suggested_claims.items()},
         stale=[entry for part in parts for entry in part.stale],

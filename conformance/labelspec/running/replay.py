@@ -12,7 +12,6 @@ from labelspec.ops.base import AnyOp
 from labelspec.report.record import Report
 from labelspec.running.causes import failure_of
 from labelspec.running.climb import is_too_slow
-from labelspec.running.investigation import likely_cause
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
 from labelspec.running.session import Session
@@ -41,7 +40,7 @@ def _judge(session: Session, saved: SavedCase, report: Report) -> None:
         ledger.add(result)
         if result.violations or result.advice:
             failure = failure_of(result, saved.clause)
-            failure.history, failure.hint = saved.history, likely_cause(result, session)
+            failure.history = saved.history
             (report.failures if result.violations else report.advice).append(failure)
     report.ops.append(ledger.summary())
 

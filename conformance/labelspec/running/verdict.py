@@ -128,7 +128,7 @@ def _narrowed(report: Report) -> Iterator[str]:
 def concluded(report: Report) -> Report:
     report.counts = total(Counts, (result.counts for result in report.ops))
     report.cases = report.counts.decided
-    report.failures.sort(key=lambda failure: failure.size)
+    report.failures.sort(key=lambda failure: failure.urgency)
     cut_ops = [result.op for result in report.ops if not result.ran_generated]
     report.not_run = list(not_run(report.run, report.skipped_ops, cut_ops))
     report.verdict, report.summary = _verdict(report)

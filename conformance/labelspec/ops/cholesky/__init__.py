@@ -22,6 +22,8 @@ from labelspec.judging.admission import Inconclusive
 from labelspec.judging.bits import bit_differences, bits_hint
 from labelspec.judging.comparison import precision_hint
 from labelspec.judging.findings import Findings, require_shape
+from labelspec.judging.forward_errors import factor_errors
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.oracle import magnitude as magnitude
 from labelspec.ops.base import Ask, Draft, Op, Reduction, Relation, TraitTests
 from labelspec.ops.cholesky.definiteness import factor_by_minors, is_clearly_indefinite, is_definite
@@ -217,6 +219,11 @@ class Cholesky(Op[CholeskyInput, CholeskyOutput, Factor | None]):
                     f"R Rᵀ has {self.show(product[i][j])} at [{i}][{j}], where M has {self.show(M[i][j])}: "
                     f"off by {roughly(error)} where {roughly(allowed[i][j])} is allowed"
                 )
+
+    def leeway(self, given: CholeskyInput, truth: Factor | None) -> Leeway:
+        if self.regime != "tolerant" or truth is None:
+            return Leeway()
+        return Leeway({"R": factor_errors([list(map(rational, row)) for row in truth], self.arithmetic)})
 
     def likely_cause(
         self,

@@ -14,6 +14,7 @@ from labelspec.judging.comparison import precision_hint
 from labelspec.judging.contraction import negative_scores
 from labelspec.judging.expectation import Expectation
 from labelspec.judging.findings import Findings, require_shape
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.number_systems import QUICK_RATIONALS, computing_in, nearest_table
 from labelspec.ops import labeling
 from labelspec.ops.base import Ask, Draft, Op, Reduction, TraitTests
@@ -146,6 +147,11 @@ class Classify(Op[ClassifyInput, ClassifyOutput, Truth]):
             if given.queries or output.query_labels:
                 labels = truth.queries.required_labels(output.query_labels, "query_labels")
                 findings.check("classify.query-labels", truth.queries.wrong_labels(labels))
+
+    def leeway(self, given: ClassifyInput, truth: Truth) -> Leeway:
+        scores = truth.points.leeway_of_scores() | truth.queries.leeway_of_scores("query_scores")
+        labels = truth.points.leeway_of_labels() | truth.queries.leeway_of_labels("query_labels")
+        return {"scores": scores, "labels": labels, "both": scores | labels}[self.claims.output]
 
     def likely_cause(
         self, given: ClassifyInput, truth: Truth, output: ClassifyOutput, ask: Ask[ClassifyInput, ClassifyOutput]

@@ -9,13 +9,16 @@ from msgspec.structs import replace
 from labelspec.generation.choices import Choices, Size
 from labelspec.generation.graphs import renumbered
 from labelspec.generation.reductions import simpler_field, simpler_table, subsets
-from labelspec.judging.admission import Unclaimed
+from labelspec.judging.admission import Inconclusive, Unclaimed
 from labelspec.judging.findings import Findings
-from labelspec.ops.base import Draft, Op, Picture, Reduction, Relation, TraitTests
+from labelspec.judging.leeway import Leeway
+from labelspec.ops.base import Draft, Op, Picture, Reduction, Relation, TraitTests, Working
 from labelspec.ops.boundary import graph_picture
 from labelspec.ops.pseudo_label import strategy
 from labelspec.ops.pseudo_label.judge import in_normal_form, judge
+from labelspec.ops.pseudo_label.ties import run_as_observed
 from labelspec.ops.pseudo_label.types import GRID, PseudoLabelInput, PseudoLabelOutput, run_reference
+from labelspec.ops.pseudo_label.workings import wrong_vote
 from labelspec_reference.inputs import ONE, ZERO
 from labelspec_reference.pseudo_labeling import check_task
 
@@ -112,6 +115,19 @@ class PseudoLabel(Op[PseudoLabelInput, PseudoLabelOutput, PseudoLabelOutput]):
         self, given: PseudoLabelInput, truth: PseudoLabelOutput, output: PseudoLabelOutput, findings: Findings
     ) -> None:
         judge(given, truth, output, findings, self.show, self.claims)
+
+    def nearest_answer(self, given: PseudoLabelInput, output: PseudoLabelOutput) -> PseudoLabelOutput:
+        if self.claims.tie_break == "any" and len(output.predictions) == len(given.distances):
+            return run_as_observed(given, output, self.claims)
+        return self.answer(given)
+
+    def leeway(self, given: PseudoLabelInput, truth: PseudoLabelOutput) -> Leeway:
+        if self.claims.tie_break == "any" and _has_distance_ties(given):
+            raise Inconclusive("the order of ties may decide any part of the output")
+        return Leeway()
+
+    def workings(self, given: PseudoLabelInput, output: PseudoLabelOutput) -> Working | None:
+        return wrong_vote(given, self.nearest_answer(given, output), output, self.show_input)
 
     def size(self, given: PseudoLabelInput) -> int:
         return len(given.distances)

@@ -11,6 +11,7 @@ from labelspec.judging.statuses import payload_problems, statuses_of
 from labelspec.ops.pseudo_label.misreadings import misreadings
 from labelspec.ops.pseudo_label.ties import run_as_observed
 from labelspec.ops.pseudo_label.types import PseudoLabelInput, PseudoLabelOutput
+from labelspec.ops.pseudo_label.workings import first_wrong_entry
 from labelspec_reference.diffusion import Definition
 from labelspec_reference.inputs import ONE
 from labelspec_reference.pseudo_labeling import Classifier, Record
@@ -60,8 +61,7 @@ def _check_log_itself(
 
 def _check_rounds(right: PseudoLabelOutput, output: PseudoLabelOutput, findings: Findings) -> bool:
     """Blames the first round that differs, since later ones follow from it."""
-    observed, expected = ({entry[:3] for entry in result.log} for result in (output, right))
-    difference = min(observed ^ expected, default=None)
+    difference = first_wrong_entry(right, output)
     if difference is None:
         findings.checked.add("pseudo_label.vote")
         if right.log and (right.log[-1][0] or right.status == "no-additions"):
@@ -69,7 +69,8 @@ def _check_rounds(right: PseudoLabelOutput, output: PseudoLabelOutput, findings:
         return True
     t, x, _ = difference
     got, wanted = (
-        next((f"gets class {e[2]}" for e in log if e[:2] == (t, x)), "is not labeled") for log in (observed, expected)
+        next((f"gets class {e[2]}" for e in result.log if e[:2] == (t, x)), "is not labeled")
+        for result in (output, right)
     )
     detail = f"in round {t}, point {x} {got}; by the rules it {wanted}"
     return findings.require("pseudo_label.retraining" if t > 0 else "pseudo_label.vote", False, detail)

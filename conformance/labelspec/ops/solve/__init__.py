@@ -13,6 +13,7 @@ from labelspec.generation.reductions import number_cost, simpler_counts, simpler
 from labelspec.judging.bits import bits_hint
 from labelspec.judging.comparison import scores_hint
 from labelspec.judging.findings import Findings
+from labelspec.judging.leeway import Leeway, Place
 from labelspec.ops.base import Ask, Op, Picture, Reduction, Relation
 from labelspec.ops.boundary import boundary_picture, boundary_reductions, boundary_variations
 from labelspec.ops.claims import Claims, claims_type
@@ -121,6 +122,13 @@ class Solve(Op[SolveInput, SolveOutput, Truth]):
     def reductions(self) -> Sequence[Reduction[SolveInput]]:
         structural: list[Reduction[SolveInput]] = boundary_reductions()
         return [self._simpler_caps, simpler_field("tolerance"), *map(self._keeping_the_cap_in_place, structural)]
+
+    def leeway(self, given: SolveInput, truth: Truth) -> Leeway:
+        return self._judge.leeway(given, truth)
+
+    def vertex_at(self, given: SolveInput, place: Place) -> int | None:
+        is_a_score = place[0] == "columns" and len(place) == 3 and place[2] < len(given.unlabeled)
+        return given.unlabeled[place[2]] if is_a_score else None
 
     def picture(self, given: SolveInput) -> Picture:
         return boundary_picture(given, self.show_input)

@@ -14,6 +14,7 @@ from labelspec.judging.admission import Inconclusive, require_moderate
 from labelspec.judging.bits import bit_differences
 from labelspec.judging.expectation import Expectation
 from labelspec.judging.findings import RANK, Findings, require_length
+from labelspec.judging.leeway import Leeway
 from labelspec.judging.oracle import Extension, extend
 from labelspec.judging.properties import Scores, is_positive_definite
 from labelspec.judging.statuses import first_in_precedence, payload_problems, statuses_of
@@ -164,6 +165,18 @@ class Judge:
         f = scores_of(given, [list(map(rational, column)) for column in columns])
         Y = [f[vertex] for vertex in given.labeled]
         return Scores(given.W, Y, given.unlabeled, f, extension.slack[: len(columns)], self.show)
+
+    def leeway(self, given: SolveInput, truth: Truth) -> Leeway:
+        if self.regime != "tolerant" or not truth.extension or truth.status not in _SOLVED:
+            return Leeway()
+        slack, rounding = truth.extension.slack, self.arithmetic.rounding(len(given.W))
+        weight = 2 * sum((sum(given.W[u], ZERO) for u in given.unlabeled), ZERO)
+        sizes = (max(map(abs, column)) for column in zip(*given.Y, strict=True))
+        residuals = [weight * (error + rounding * (size + error)) for error, size in zip(slack, sizes, strict=True)]
+        if max(residuals) > given.tolerance:
+            # The candidate's own rounding then decides whether a column passes, and so how many it returns.
+            return Leeway(alternatives={("status",): list(_SOLVED), ("columns",): None, ("residuals",): None})
+        return Leeway({"columns": list(slack), "residuals": residuals})
 
     def _rounding_in_residual(self, scores: Scores, L: Matrix, c: int) -> fmpq:
         """Computing Mz − b may lose 8·n·eps of the magnitudes of its terms."""

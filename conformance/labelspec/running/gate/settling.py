@@ -10,7 +10,7 @@ from labelspec.cases.stored import Entry
 from labelspec.judging.distance import differ_by_rounding_only, relative_error
 from labelspec.judging.findings import BREAKDOWNS, KINDS, Kind
 from labelspec.report.record import Stale
-from labelspec.running.gate.steadiness import LARGEST_SAMPLED, is_unsteady, typical_error
+from labelspec.running.gate.steadiness import LARGEST_SAMPLED, is_unsteady, output_digest, typical_error
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
 from labelspec.running.results import Failed, Refused, Result, Unreadable, Wrong
@@ -19,6 +19,7 @@ from labelspec.running.session import Session
 Change: TypeAlias = Literal["worse", "milder", "different"]
 
 _FLIPS_ALWAYS_ALLOWED = 3
+_LEAST_TO_COMPARE = 5
 _SAME_TYPICAL_ERROR_WITHIN = 1.25
 
 
@@ -63,7 +64,9 @@ class Settlement:
     def __init__(self, ledger: Ledger, session: Session):
         self.ledger, self._session = ledger, session
         causes = ledger.expected.causes
-        self._unsteady = {key: cause.cases[key] for cause in causes for key in cause.unsteady & cause.cases.keys()}
+        self._unsteady = {
+            key: cause.cases[key] for cause in causes for key in cause.unsteady.keys() & cause.cases.keys()
+        }
         self.stale: list[Stale] = []
         self.flipped = 0
         """This many cases went the other way on this machine, and are put down to rounding or ties."""
@@ -109,10 +112,16 @@ class Settlement:
             for result in mended:
                 self._mark_stale(result, Stale.PASSES)
 
+    def _rounds_as_it_did(self) -> bool:
+        """If the noise itself is the same to the last bit, the machine cannot be what makes a case fail."""
+        met = [result for result in (*self.ledger.known, *self.ledger.mended) if result.case.key in self._unsteady]
+        same = all(self._cause(result).unsteady.get(result.case.key) == output_digest(result) for result in met)
+        return same and len(met) >= _LEAST_TO_COMPARE
+
     def _excuse_noise(self) -> None:
         """Where rounding fails some cases on one machine, it fails about as many others on the next."""
         new = self.ledger.failing
-        if not self._unsteady or len(new) > _FLIPS_ALWAYS_ALLOWED + len(self._unsteady):
+        if not self._unsteady or len(new) > _FLIPS_ALWAYS_ALLOWED + len(self._unsteady) or self._rounds_as_it_did():
             return
         worst = min(map(KINDS.index, self._unsteady.values()))
         noise = [result for result in new if KINDS.index(result.kind) >= worst and is_unsteady(result, self._session)]

@@ -10,13 +10,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import msgspec
 from flint import fmpq
 from msgspec.structs import replace
 
-from labelspec.cases.case import UNFIT, Case, LargeCase
+from labelspec.cases.case import UNFIT, Case, LargeCase, content_id
 from labelspec.cases.vectors import frozen_inputs
 from labelspec.judging.distance import relative_error
-from labelspec.judging.findings import Findings
 from labelspec.ops.base import AnyOp
 from labelspec.running.results import Failed, Passed, Result, Wrong
 from labelspec.running.session import Session
@@ -43,6 +43,10 @@ def error_of(result: Result) -> float:
     return relative_error(op.arithmetic.to_builtins(op.answer(result.case.input)), result.observed, op.arithmetic)
 
 
+def output_digest(result: Result) -> str:
+    return content_id(msgspec.json.encode(result.observed))[:4]
+
+
 def _scaled(op: AnyOp, value: Any, factor: fmpq) -> Any:
     if isinstance(value, list):
         return [_scaled(op, part, factor) for part in value]
@@ -60,11 +64,14 @@ def _nudged(case: Case) -> Iterator[Case]:
 
 def _turns_on_a_tie(result: Result) -> bool:
     op, given = result.case.op, result.case.input
-    if not isinstance(result, Wrong) or getattr(op.claims, "tie_break", "any") == "any":
+    if (
+        not isinstance(result, Wrong)
+        or isinstance(result.case, LargeCase)
+        or getattr(op.claims, "tie_break", "any") == "any"
+    ):
         return False
-    free, findings = type(op)(op.arithmetic, op.declared | {"tie_break": "any"}), Findings()
-    free.judge(given, free.truth(given), result.output, findings)
-    return not findings.broken
+    free = op.with_claims({"tie_break": "any"})
+    return free.accepts(given, free.truth(given), result.output)
 
 
 def is_unsteady(result: Result, session: Session) -> bool:
@@ -73,7 +80,8 @@ def is_unsteady(result: Result, session: Session) -> bool:
         return not op.arithmetic.exact and error_of(result) <= max(SLIGHT_ERROR, 4 * float(op.accuracy))
     if _turns_on_a_tie(result):
         return True
-    if op.arithmetic.exact or result.costly:
+    # Literal inputs sit on thresholds, which any scaling moves, so there only the bits themselves are noise.
+    if op.arithmetic.exact or result.costly or (op.literal and "literal.bits" not in result.clauses):
         return False
     error = error_of(result)
     return any(
@@ -86,6 +94,10 @@ def unsteady_among(failing: Sequence[Failed], session: Session) -> list[Failed]:
     """Where there are too many or too large to probe, the rest count as unsteady if any probed one is."""
     cheap = [result for result in failing if isinstance(result.case, LargeCase) or result.case.size <= _LARGEST_PROBED]
     probed = sorted(cheap or failing, key=lambda result: result.case.key)[:_MOST_PROBED]
+    # Another fault may give, now and then, what another order of ties would.
+    tied = {result for result in probed if _turns_on_a_tie(result)}
+    if 2 * len(tied) < len(probed) and tied:
+        return []
     steady = {result for result in probed if not is_unsteady(result, session)}
     return [result for result in failing if result not in steady] if len(steady) < len(probed) else []
 

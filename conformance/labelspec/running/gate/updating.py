@@ -15,7 +15,7 @@ from labelspec.report.record import Failure
 from labelspec.running.expected import fingerprint
 from labelspec.running.gate.resemblance import KnownFaults
 from labelspec.running.gate.settling import Settlement
-from labelspec.running.gate.steadiness import LARGEST_SAMPLED, typical_error, unsteady_among
+from labelspec.running.gate.steadiness import LARGEST_SAMPLED, output_digest, typical_error, unsteady_among
 from labelspec.running.investigation import Inquiry
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
@@ -133,8 +133,9 @@ class OpUpdate:
         cases |= {member.case.key: member.kind for member in members}
         # What was probed before stays as it is, so that an update on another machine changes little.
         unprobed = [member for member in members if member.case.key not in cause.cases]
-        unsteady = {member.case.key for member in unsteady_among(unprobed, self._session)}
-        return replace(cause, entries=entries, cases=cases, unsteady=unsteady | (cause.unsteady & cases.keys()))
+        unsteady = {member.case.key: output_digest(member) for member in unsteady_among(unprobed, self._session)}
+        unsteady |= {key: digest for key, digest in cause.unsteady.items() if key in cases}
+        return replace(cause, entries=entries, cases=cases, unsteady=unsteady)
 
     def causes(self) -> list[KnownCause]:
         _require_any_order(self._session, [*self._ledger.known, *self._ledger.failing])

@@ -4,44 +4,23 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, TypeAlias
 
-import msgspec
-
 from labelspec._support.errors import LabelspecError
 from labelspec.cases.case import Case
 from labelspec.judging.admission import Inconclusive, Unclaimed
 from labelspec.ops import claimed
 from labelspec.ops.base import AnyOp
-from labelspec.ops.claims import narrowings
+from labelspec.ops.claims import values_of, with_needs
 from labelspec.running.identifying.probes import Probe
 from labelspec.running.results import Result, judged
 from labelspec_reference import DomainError
-from labelspec_tables import Claim, claims_of
-from labelspec_tables.counts import DEFAULT_COUNTING, READINGS
+from labelspec_tables import claims_of
 
 Definition: TypeAlias = tuple[int, ...]
 """A definition has the position of a value for each claim that picks one. Zero is the default."""
 
 
-def _values(claim: Claim) -> list[Any]:
-    if claim.default.family == "flags":
-        readings = sorted(READINGS, key=lambda reading: reading != DEFAULT_COUNTING)
-        return [msgspec.to_builtins(reading) for reading in readings]
-    return [entry.value for entry in claim.values]
-
-
 def departures(definition: Definition) -> int:
     return len(definition) - definition.count(0)
-
-
-def with_needs(op: str, claims: dict[str, Any]) -> dict[str, Any]:
-    """Adds the claims that others need, such as finite steps for clipping."""
-    known, claims = claims_of(op), dict(claims)
-    for trait in [trait for name, value in claims.items() for trait in known[name].entry_for(value).needs_no]:
-        values = ((claim, claims.get(name, claim.default.value)) for name, claim in known.items())
-        if not any(trait in claim.entry_for(value).excludes for claim, value in values):
-            claim, entry = narrowings(op, trait)[0]
-            claims[claim.name] = entry.value
-    return claims
 
 
 def output_claim(op: str, replies: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -52,7 +31,7 @@ def output_claim(op: str, replies: Iterable[dict[str, Any]]) -> dict[str, Any]:
         return {}
     if "scores" not in fields:
         return with_needs(op, {"output": "labels"})
-    return {"output": "both"} if "both" in _values(claim) else {}
+    return {"output": "both"} if "both" in values_of(claim) else {}
 
 
 class Definitions:
@@ -63,7 +42,7 @@ class Definitions:
         self.claims = [
             claim for claim in claims_of(name).values() if claim.effect == "definition" and claim.name != "output"
         ]
-        self._values = list(map(_values, self.claims))
+        self._values = list(map(values_of, self.claims))
         self.plain = claimed(name, arithmetic, fixed)
         self._ops: dict[Definition, AnyOp | None] = {}
         self._verdicts: dict[tuple[Probe, Definition], bool | None] = {}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from labelspec.judging.admission import Unclaimed
-from labelspec.running.identifying.definitions import Definition, Definitions, output_claim, with_needs
+from labelspec.ops.claims import with_needs
+from labelspec.running.identifying.definitions import Definition, Definitions, output_claim
 from labelspec.running.identifying.probes import Probe, Prober
 from labelspec.running.identifying.steps import fixed_steps
 from labelspec.running.results import Result

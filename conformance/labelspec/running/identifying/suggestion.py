@@ -1,20 +1,22 @@
 """Other claims for an op that failed a check, suggested only if the candidate then passes on many cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 import msgspec
 
+from labelspec._support.errors import LabelspecError
 from labelspec.candidates.messages import Reply
-from labelspec.cases.case import Case, LargeCase
+from labelspec.cases.case import UNFIT, Case, LargeCase
 from labelspec.ops.base import AnyOp
 from labelspec.running.identifying.definitions import Definitions, output_claim
 from labelspec.running.identifying.probes import Probe
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
 from labelspec.running.plan import Plan
-from labelspec.running.results import Unreadable, Wrong
+from labelspec.running.results import Passed, Unreadable, Wrong, judged
 from labelspec.running.session import Session
 from labelspec_tables import claims_of
 
@@ -33,9 +35,23 @@ def _probe_of(result: Wrong | Unreadable) -> Probe:
     return Probe(result.case.input, result.case.wire, Reply(output=msgspec.Raw(msgspec.json.encode(result.observed))))
 
 
+def _passes_all(session: Session, other: AnyOp, small: Sequence[Wrong | Unreadable], large: list[LargeCase]) -> bool:
+    """A claim that leaves any of the failures standing would only hide a fault."""
+    for result in small:
+        with suppress(*UNFIT):
+            if judged(Case.of(other, result.case.input, result.case.wire), _probe_of(result).reply).violations:
+                return False
+    for case in large:
+        with suppress(*UNFIT, LabelspecError):
+            if not isinstance(session.ask(LargeCase.by_recipe(other, case.input)), Passed):
+                return False
+    return True
+
+
 def suggested_claims(session: Session, ledger: Ledger, max_size: int | None) -> dict[str, Any] | None:
     op, known = ledger.op, claims_of(ledger.op.name)
     small = [result for result in ledger.failing if not isinstance(result.case, LargeCase)]
+    large = [result.case for result in ledger.failing if isinstance(result.case, LargeCase)]
     answered = [result for result in small if isinstance(result, Wrong | Unreadable)]
     if not answered or len(answered) < len(small):
         return None
@@ -57,7 +73,8 @@ def suggested_claims(session: Session, ledger: Ledger, max_size: int | None) -> 
                 break
             passed += 1
         if failure is None:
-            return other.declared if passed >= _LEAST_CASES else None
+            explains_all = passed >= _LEAST_CASES and _passes_all(session, other, answered, large)
+            return other.declared if explains_all else None
         if not isinstance(failure, Wrong):
             return None
         left = space.agreeing(left[1:], _probe_of(failure))
