@@ -35,7 +35,13 @@ KILOBYTES_FOR_AN_OP = 150
 _SCIKIT_LEARN = {"loops": "dropped", "degrees": "column", "zero_degree": "one", "rescale": "end"}
 COMMON_DEFINITIONS: dict[str, list[dict[str, Any]]] = {
     "harmonic": [{"boundary": "one-hot", "output": "labels"}],
-    "propagate": [{"start": "zero"}, {"start": "zero", "rescale": "never"}, {"start": "zero", "rescale": "end"}],
+    "propagate": [
+        {"start": "zero"},
+        {"start": "zero", "rescale": "never"},
+        {"start": "zero", "rescale": "end"},
+        {"start": "zero", "steps": "finite"},
+        {"start": "zero", "rescale": "never", "steps": "finite"},
+    ],
     "spread": [{"loops": "dropped"}, _SCIKIT_LEARN, {"normalization": "row"}],
     "affinity": [{"itself": False}, {"itself": False, "symmetrize": "or"}],
     "pseudo_label": [{"strict_threshold": True, "last_round": "round-cap", "weights": "unit"}],

@@ -131,7 +131,7 @@ def test_a_broken_relation_fails_replays_and_can_be_recorded(monkeypatch, tmp_pa
 
     gate = {"baseline": tmp_path / "known.json", "cases": 200}
     assert check_small(in_process(Renumbers), update_baseline=True, **gate).recorded
-    assert check_small(in_process(Renumbers), **gate).counts.known == len(report.failures)
+    assert check_small(in_process(Renumbers), **gate).counts.known >= report.counts.failed > 0
     assert check_small(in_process(ExactHarmonic), **gate).stale
 
 

@@ -59,3 +59,32 @@ def test_the_workflow_is_green_on_a_known_fault_and_red_on_a_new_one(tmp_path):
     program.write_text(program.read_text().replace(">= cap:", ">= cap - 1:"))
     assert run(subcommand, *words, cwd=tmp_path).returncode == 1
     assert {"junit.xml", "report.html"} < {path.name for path in (tmp_path / "results").iterdir()}
+
+
+def judged_from_vectors(implementation):
+    if subprocess.run([required_tool("node"), "-e", "require('ml-matrix')"], capture_output=True).returncode:
+        required_tool("ml-matrix")
+    words = ["node", EXAMPLES / "vectors/judge.js", implementation, ROOT / "spec/labelspec_tables/vectors/binary64"]
+    done = subprocess.run(words, capture_output=True, text=True)
+    tallies = {op: (int(good), int(met)) for op, good, met in re.findall(r"(\w+): (\d+) of (\d+)", done.stdout)}
+    return done.returncode, tallies
+
+
+def test_vectors_alone_pass_a_real_library():
+    status, tallies = judged_from_vectors(EXAMPLES / "vectors/ml_matrix.js")
+    assert (status, list(tallies)) == (0, ["cholesky", "harmonic", "propagate"])
+    assert all(good == met >= 25 for good, met in tallies.values()), tallies
+
+
+@pytest.mark.parametrize(
+    ("op", "right", "wrong"),
+    [
+        ("cholesky", "CholeskyDecomposition(M)", "CholeskyDecomposition(M.map((row) => row.map(Math.fround)))"),
+        ("harmonic", 'weights.sum("row"))', 'weights.sum("row").map((d) => d + 1e-12))'),
+        ("propagate", "step < steps", "step <= steps"),
+    ],
+)
+def test_vectors_alone_catch_a_fault(op, right, wrong, tmp_path):
+    (tmp_path / "faulty.js").write_text((EXAMPLES / "vectors/ml_matrix.js").read_text().replace(right, wrong))
+    status, tallies = judged_from_vectors(tmp_path / "faulty.js")
+    assert (status, [name for name, (good, met) in tallies.items() if good < met]) == (1, [op])

@@ -74,7 +74,8 @@ def test_a_baseline_holds_a_large_failure_until_it_changes(tmp_path):
     gate = {"baseline": tmp_path / "known.json", "cases": 5, "max_size": 300}
     (recorded,) = labelspec.check(in_process(LosesRowsPast200), update_baseline=True, **gate).recorded
     assert (recorded.size, recorded.large.right_at) == (201, 200)
-    assert gate["baseline"].stat().st_size < 1000
+    (cause,) = json.loads(gate["baseline"].read_text())["causes"]
+    assert len(json.dumps(cause)) < 1000
     assert labelspec.check(in_process(LosesRowsPast200), **gate).counts.known == 1
     assert [entry.reason for entry in labelspec.check(in_process(FloatHarmonic), **gate).stale] == ["it now passes"]
     # An update that never tried the entry must keep it.

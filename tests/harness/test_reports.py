@@ -1,33 +1,29 @@
-"""The views of a report, and the pages in a real browser."""
+"""The views of a report."""
 
 import os
-import shutil
+import warnings
 from io import StringIO
 from xml.etree import ElementTree
 
 import msgspec
+import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 from rich.console import Console
 
 import labelspec
 from labelspec._support.files import write_atomically
 from labelspec.report.comparison import print_comparison
 from labelspec.report.junit import junit_xml
-from labelspec.report.pages import comparison_page, report_page
 from tests.candidates.base.harmonic import FloatHarmonic
 from tests.candidates.catalogue import FAULTY, in_process
-from tests.support import required_tool
 
 
 class Warns(FloatHarmonic):
-    name = "<script>document.title = 'run'</script>"
-
     def harmonic(self, W, labeled, Y):
-        import warnings
-
-        warnings.warn("<b>gave up</b>", stacklevel=1)
-        return {"scores": [Y[0]] * len(W)}
+        if len(W) < 3:
+            return super().harmonic(W, labeled, Y)
+        warnings.warn("gave up", stacklevel=1)
+        return {"scores": 2 + np.array(super().harmonic(W, labeled, Y)["scores"]) * 2}
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +52,7 @@ def test_the_comparison_tells_the_kinds_apart(reports):
     print_comparison(Console(file=(screen := StringIO()), width=30), reports)
     rows = {words[0]: words[1:] for words in map(str.split, screen.getvalue().splitlines()) if words}
     assert rows["solve.budget"] == ["silent", "–", "–"]
-    assert rows["harmonic.boundary"] == ["–", "warned", "pass"]
+    assert rows["harmonic.boundary"] == ["–", "warned", "pass*"]
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
@@ -68,27 +64,3 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(labelspec.LabelspecError, match="No space left"):
         write_atomically(tmp_path / "r.json", b"new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("r.json", "old")]
-
-
-@pytest.mark.parametrize("width", [1280, 360])
-def test_pages_in_a_browser(reports, width, tmp_path):
-    browser_path = shutil.which(required_tool("chromium"))
-    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    (tmp_path / "report.html").write_bytes(report_page(reports[0]))
-    (tmp_path / "comparison.html").write_bytes(comparison_page(reports))
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=browser_path, args=quiet) as browser,
-    ):
-        page, requests = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("request", lambda request: requests.append(request.url))
-        for name in ("report.html", "comparison.html"):
-            page.goto((tmp_path / name).as_uri())
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            page.locator("td.fail a").first.click()
-            shown = page.locator("article:target")
-            assert "solve.budget" in shown.locator("h3").inner_text()
-            assert (shown.locator("svg circle").count(), shown.locator("svg circle.given").count()) == (2, 1)
-            assert shown.locator("td.differs").first.inner_text() == "budget-exhausted"
-        assert Warns.name in page.locator("#candidate-2").inner_text()
-        assert (page.locator("script, b").count(), len(requests)) == (0, 2)

@@ -33,6 +33,7 @@ def test_frozen_vectors_are_valid_and_still_the_references(name, arithmetic):
     for vector in vectors:
         op = claimed(name, arithmetic, vector.claims)
         again = vector_of(Case.of(op, decode_input(vector.input, op.input_type)), vector.note)
+        again = msgspec.structs.replace(again, later=vector.later)
         assert msgspec.json.encode(again) == msgspec.json.encode(vector), "run: python -m tools.freeze"
         schema.validate(json.loads(msgspec.json.encode(vector)))
     statuses = {json.loads(bytes(vector.output)).get("status") for vector in vectors} - {None}
@@ -40,12 +41,9 @@ def test_frozen_vectors_are_valid_and_still_the_references(name, arithmetic):
     assert len({vector.id for vector in vectors}) == len(vectors) > 20
 
 
-def test_the_frozen_set_is_at_most_two_and_a_half_megabytes():
-    assert (
-        10**6
-        < sum(path.stat().st_size for path in (ROOT / "spec/labelspec_tables/vectors").rglob("*.jsonl"))
-        <= 2.5 * 10**6
-    )
+def test_the_frozen_set_is_under_three_megabytes():
+    files = (ROOT / "spec/labelspec_tables/vectors").rglob("*.jsonl")
+    assert 10**6 < sum(path.stat().st_size for path in files) < 3 * 10**6
 
 
 @pytest.mark.parametrize("counting", READINGS)

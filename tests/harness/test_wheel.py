@@ -74,7 +74,7 @@ def test_the_life_of_a_baseline(installed, tmp_path):
     status, report = run(*gate, faults=[])
     assert (status, report["failures"], {entry["reason"] for entry in report["stale"]}) == (1, [], {"it now passes"})
     assert run(*gate, "--update-baseline", faults=[])[0] == 0
-    assert json.loads((tmp_path / "known.json").read_text())["entries"] == []
+    assert json.loads((tmp_path / "known.json").read_text())["causes"] == []
     assert run(*gate, faults=[])[0] == 0
 
 
