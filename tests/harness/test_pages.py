@@ -131,6 +131,7 @@ def test_a_large_failure_shows_the_neighbourhood(show):
     page.locator(".causes a").first.click()
     card = page.locator("article:target")
     assert card.locator("circle.wrong").count() == 1 < card.locator("circle").count() <= 10
+    assert card.locator("svg text.wrong").count() == 2
     assert "vertex 200" in card.locator("figcaption").inner_text()
 
 

@@ -147,7 +147,10 @@ def drawing(sketch: Sketch) -> Drawing:
         if len(sketch.edges) <= _MOST_WEIGHTS:
             result.write([weight], "weight", spots)
     for index, (expected, observed) in list(sketch.wrong.items())[:_MOST_VALUES]:
-        result.write([f"expected {expected}", f"observed {observed}"], "wrong", _around(boxes[index]))
+        # A hub has no room beside it, so its values go under the drawing.
+        below = (0.0, _HALF_HEIGHT + 2 * _RADIUS), (0.0, 1.0)
+        places_for_text = [*_around(boxes[index]), *([below] if len(sketch.wrong) == 1 else [])]
+        result.write([f"expected {expected}", f"observed {observed}"], "wrong", places_for_text)
     for index, note in sketch.notes.items():
         if note:
             result.write([note], "note", _around(boxes[index]))

@@ -92,6 +92,7 @@ def _chosen(rows: list[OutputRow]) -> tuple[list[OutputRow], str | None]:
         return rows, None
     wrong, others = ([i for i, row in enumerate(rows) if row.is_wrong == side] for side in (True, False))
     kept = wrong[:_MOST_ROWS]
+    others.sort(key=lambda i: abs(i - wrong[0]) if wrong else i)
     kept += others[: min(_MOST_RIGHT_ROWS_BESIDE, _MOST_ROWS - len(kept)) if wrong else _MOST_ROWS]
     more_wrong = len(wrong) - _MOST_ROWS
     of_which = f", {more_wrong:,} of them wrong" if more_wrong > 0 else ", none of them wrong" if wrong else ""
