@@ -20,6 +20,7 @@ _FRESH_CASES = 80
 _MOST_OTHERS = 20
 _LARGEST_OTHER = 24
 _LEAST_BORNE_OUT = 3
+_SHARE_BORNE_OUT = 0.4
 _SHARE_THAT_MUST_SUGGEST = 0.75
 _NEARER_BY = 100
 
@@ -46,7 +47,7 @@ def _predicts(mistake: Mistake, result: Passed | Wrong) -> bool | None:
         return bool(fits)
     # A looser tolerance around the same answer explains nothing.
     right = arithmetic.to_builtins(result.case.op.answer(result.case.input))
-    return _NEARER_BY * error <= relative_error(right, result.observed, arithmetic)
+    return True if _NEARER_BY * error <= relative_error(right, result.observed, arithmetic) else None
 
 
 def _fresh_cases(op: AnyOp) -> Iterator[Case]:
@@ -99,13 +100,14 @@ class Hints:
             if (fits := _predicts(mistake, result)) is False:
                 return False
             borne_out += bool(fits and isinstance(result, Wrong))
-        return borne_out >= _LEAST_BORNE_OUT
+        return borne_out >= max(_LEAST_BORNE_OUT, _SHARE_BORNE_OUT * len(others))
 
     def likely_cause(self, shown: Result, clause: str, group: Sequence[Failed]) -> str | None:
         if not isinstance(shown, Wrong) or isinstance(shown.case, LargeCase):
             return None
         op = shown.case.op
-        suspects, guess = [mistake for mistake in mistakes(op) if _predicts(mistake, shown)], self._suggested_by(shown)
+        suspects = [mistake for mistake in mistakes(op) if _predicts(mistake, shown) is not False]
+        guess = self._suggested_by(shown)
         if not (suspects or guess):
             return None
         # The smallest cases are the likeliest to agree by chance, so the sample is spread over all sizes.
