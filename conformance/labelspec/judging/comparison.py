@@ -30,7 +30,7 @@ def precision_hint(observed: Matrix, expected: Matrix, arithmetic: WireArithmeti
     """Looks for an error of rounding's size, in numbers that a narrower format holds."""
     error, scale = largest_error(observed, expected), magnitude(expected)
     if arithmetic.exact and 0 < error <= 64 * BINARY64.eps * scale:
-        return "right to double precision only: floats are used inside exact code"
+        return "right to about double precision only: a number is rounded inside exact code, as by a float"
     narrowed = arithmetic.precision != BINARY32.precision and BINARY32.holds(observed) and not BINARY32.holds(expected)
     if narrowed and 0 < error <= 64 * BINARY32.eps * scale:
         return "right to single precision only"

@@ -37,10 +37,17 @@ def _probe_of(result: Wrong | Unreadable) -> Probe:
 
 def _passes_all(session: Session, other: AnyOp, small: Sequence[Wrong | Unreadable], large: list[LargeCase]) -> bool:
     """A claim that leaves any of the failures standing would only hide a fault."""
+    explained = 0
     for result in small:
         with suppress(*UNFIT):
-            if judged(Case.of(other, result.case.input, result.case.wire), _probe_of(result).reply).violations:
+            given, claims = result.case.input, result.case.op.claims
+            if judged(Case.of(other, given, result.case.wire), _probe_of(result).reply).violations:
                 return False
+            # A looser bound around the same answer explains nothing.
+            frees_ties = getattr(claims, "tie_break", None) != getattr(other.claims, "tie_break", None)
+            explained += frees_ties or other.answer(given) != result.case.op.answer(given)
+    if 2 * explained < len(small):
+        return False
     for case in large:
         with suppress(*UNFIT, LabelspecError):
             if not isinstance(session.ask(LargeCase.by_recipe(other, case.input)), Passed):
