@@ -1,6 +1,7 @@
-"""Any estimator with scikit-learn's interface, as the body of a candidate's function."""
+"""Estimators: any with scikit-learn's interface as a candidate's function, and fitted ones for `verify`."""
 
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,38 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 UNLABELED = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """An adapter's `fit_of(model)` returns this, to tell `labelspec.verify` what a fitted model computed."""
+
+    graph: Any
+    scores: Any
+    classes: list[Any] | None = None
+    """These name the columns of the scores, in sorted order."""
+    alpha: float | None = None
+    spreading: Literal["plain", "rescaled", "sklearn"] = "plain"
+    steps: int | None = None
+    underflowed: int = 0
+    """The kernel rounded this many weights to zero."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfTrainingRun:
+    """`fit_of` returns this for self-training by an unweighted vote of the k nearest points."""
+
+    rounds: Array
+    """Each point has 0 if it came labeled, the round from 1 up in which it was labeled, or −1."""
+    labels: Array
+    most_rounds: int | None
+    k: int
+    threshold: float
+    """A point is labeled if its confidence is above this."""
+    power: float
+    """The distance is Minkowski's, with this power."""
+    points: Any = None
+    """A model that labeled every point may still have them all."""
 
 
 class ClassValues:

@@ -7,7 +7,7 @@ from labelspec_reference.graph import energy, laplacian
 from labelspec_reference.inputs import DomainError
 from labelspec_reference.kernels import affinity
 from labelspec_reference.propagation import propagate
-from labelspec_reference.pseudo_labeling import Classifier, PseudoLabeling, pseudo_label
+from labelspec_reference.pseudo_labeling import Classifier, PseudoLabeling, pseudo_label, pseudo_label_points
 from labelspec_reference.risk_bound import risk
 from labelspec_reference.solver import Solution, solve
 from labelspec_reference.spreading import spread
@@ -29,6 +29,7 @@ __all__ = [
     "laplacian",
     "propagate",
     "pseudo_label",
+    "pseudo_label_points",
     "risk",
     "solve",
     "spread",

@@ -1,9 +1,11 @@
-"""The test that a table of distances is a metric."""
+"""The test that a table of distances is a metric, and the exact order of the distances between points."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
+from flint import fmpq, fmpz_mat
 
 from labelspec_reference import inputs
 from labelspec_reference.inputs import ZERO, DomainError, Matrix
@@ -41,3 +43,30 @@ def check_metric(d: Matrix) -> None:
     for x, y, z in _doubtful_triples(d):
         if d[x][z] > d[x][y] + d[y][z]:
             raise DomainError(f"not a metric: d({x}, {z}) > d({x}, {y}) + d({y}, {z})")
+
+
+def _whole_distances(points: list[list[int]], metric: str) -> Iterator[list[int]]:
+    """Euclidean distances come squared, which keeps their order."""
+    if metric == "euclidean":
+        products = (fmpz_mat(points) * fmpz_mat(points).transpose()).tolist()
+        squares = [row[x] for x, row in enumerate(products)]
+        for own, row in zip(squares, products, strict=True):
+            yield [int(own + other - 2 * product) for other, product in zip(squares, row, strict=True)]
+        return
+    table = np.array(points, dtype=object)
+    for point in table:
+        gaps = abs(table - point)
+        yield (gaps.sum(axis=1) if metric == "manhattan" else gaps.max(axis=1)).tolist()
+
+
+def distance_ranks(points: Matrix, metric: str) -> Matrix:
+    """Row x ranks the points by their distance from x. Equal distances share a rank."""
+    inputs.require(metric in ("euclidean", "manhattan", "chebyshev"), "metric is euclidean, manhattan or chebyshev")
+    inputs.require(points and points[0], "points is empty")
+    inputs.require_shape(points, "points", len(points), len(points[0]))
+    denominator = math.lcm(*{int(x.q) for point in points for x in point})
+    ranks, table = list(map(fmpq, range(len(points)))), []
+    for row in _whole_distances([[int(x * denominator) for x in point] for point in points], metric):
+        rank_of = dict(zip(sorted(set(row)), ranks, strict=False))
+        table.append([rank_of[distance] for distance in row])
+    return table

@@ -10,7 +10,7 @@ from flint import fmpq
 from labelspec_reference import inputs
 from labelspec_reference.diffusion import Definition, definition_of
 from labelspec_reference.inputs import ONE, ZERO, Matrix, require
-from labelspec_reference.metric import check_metric
+from labelspec_reference.metric import check_metric, distance_ranks
 
 
 class Record(NamedTuple):
@@ -75,6 +75,10 @@ class Task:
 
 def check_task(task: Task) -> None:
     check_metric(task.distances)
+    _check_records(task)
+
+
+def _check_records(task: Task) -> None:
     require(task.classes >= 2, "there must be at least 2 classes")
     require(task.labeled, "no point is labeled")
     inputs.require_indices((x for x, _ in task.labeled), "labeled", len(task.distances))
@@ -124,8 +128,8 @@ def run_rounds(
     return PseudoLabeling("round-cap", log, remaining, classifier)
 
 
-def pseudo_label(
-    distances: Any,
+def _run(
+    distances: Matrix,
     labeled: Any,
     unlabeled: Any,
     *,
@@ -136,11 +140,10 @@ def pseudo_label(
     rounds: int,
     **variations: Any,
 ) -> PseudoLabeling:
-    """Runs the procedure on a table of distances. `labeled` lists (point, class) pairs."""
     pairs = [inputs.integers(pair, f"labeled[{i}]") for i, pair in enumerate(inputs.rows(labeled, "labeled"))]
     inputs.require_shape(pairs, "labeled", len(pairs), 2)
     task = Task(
-        inputs.matrix(distances, "distances"),
+        distances,
         [(x, y) for x, y in pairs],
         inputs.integers(unlabeled, "unlabeled"),
         inputs.integer(classes, "classes"),
@@ -149,6 +152,28 @@ def pseudo_label(
         inputs.real(weight, "weight"),
         inputs.integer(rounds, "rounds"),
     )
-    check_task(task)
+    _check_records(task)
     result = run_rounds(task, definition_of("pseudo_label", **variations))
     return replace(result, log=[entry._replace(weight=inputs.to_sympy(entry.weight)) for entry in result.log])
+
+
+def pseudo_label(distances: Any, labeled: Any, unlabeled: Any, **settings: Any) -> PseudoLabeling:
+    """Runs the procedure on a table of distances. `labeled` lists (point, class) pairs.
+
+    The settings are `classes`, `k`, `threshold`, `weight` and `rounds`, and any claim that picks a definition.
+    """
+    table = inputs.matrix(distances, "distances")
+    try:
+        check_metric(table)
+    except inputs.DomainError as problem:
+        raise inputs.DomainError(
+            f"{problem}; for repeated points or rounded distances, use pseudo_label_points"
+        ) from None
+    return _run(table, labeled, unlabeled, **settings)
+
+
+def pseudo_label_points(
+    points: Any, labeled: Any, unlabeled: Any, *, metric: str = "euclidean", **settings: Any
+) -> PseudoLabeling:
+    """Runs the procedure on points, which may repeat, by the order of their exact distances."""
+    return _run(distance_ranks(inputs.matrix(points, "points"), metric), labeled, unlabeled, **settings)

@@ -3,14 +3,19 @@
 from math import isqrt
 
 import numpy as np
-from scipy import sparse
+from scipy import ndimage, sparse
 from sklearn.neighbors import kneighbors_graph
+
+
+def _gaussian_neighbours(points):
+    W = sparse.csr_array(kneighbors_graph(points, 10, mode="distance"))
+    W.data = np.exp(-((W.data / W.data.mean()) ** 2))
+    return W
 
 
 def knn(n, dimensions=2, *, seed=11, directed=False):
     """Ten neighbours each, with Gaussian weights."""
-    W = sparse.csr_array(kneighbors_graph(np.random.default_rng(seed).random((n, dimensions)), 10, mode="distance"))
-    W.data = np.exp(-((W.data / W.data.mean()) ** 2))
+    W = _gaussian_neighbours(np.random.default_rng(seed).random((n, dimensions)))
     return W if directed else W.maximum(W.T)
 
 
@@ -31,3 +36,67 @@ def some_labels(n, count=None, *, classes=3, seed=12):
     labels = np.full(n, -1)
     labels[chosen] = np.arange(len(chosen)) % classes
     return labels
+
+
+def clusters(n, classes, *, seed=11):
+    """Overlapping Gaussian clusters in six dimensions, with five labels in each."""
+    random = np.random.default_rng(seed)
+    members = np.arange(n) % classes
+    points = 2 * random.normal(size=(classes, 6))[members] + random.normal(size=(n, 6))
+    W = _gaussian_neighbours(points)
+    return W.maximum(W.T), np.where(np.arange(n) < 5 * classes, members, -1)
+
+
+def picture(n, classes, *, seed=11):
+    """A noisy picture of smooth regions, as the random walker segments it. Weights go from 1 down to 1e-10."""
+    random, side = np.random.default_rng(seed), isqrt(n)
+    field = ndimage.gaussian_filter(random.normal(size=(side, side)), side / 20)
+    regions = np.digitize(field, np.quantile(field, np.arange(1, classes) / classes)).ravel()
+    shades = regions / classes + 0.1 * random.normal(size=regions.shape)
+    W = grid(n).tocoo()
+    W.data = np.exp(-500 * (shades[W.row] - shades[W.col]) ** 2 / (10 * shades.std())) + 1e-10
+    labels = np.full(len(regions), -1)
+    for region in range(classes):
+        labels[random.choice(np.flatnonzero(regions == region), max(1, 90 // classes))] = region
+    return W.tocsr(), labels
+
+
+def _joined(n, tails, heads, weights=None):
+    W = sparse.csr_array((np.ones(len(tails)) if weights is None else weights, (tails, heads)), shape=(n, n))
+    W.setdiag(0)
+    W.eliminate_zeros()
+    return sparse.csr_array((W.data, W.indices.astype(np.int32), W.indptr.astype(np.int32)), shape=W.shape)
+
+
+def _on_a_random_tree(n, tails, heads, random):
+    later = np.arange(1, n)
+    W = _joined(n, np.append(tails, later), np.append(heads, random.integers(later)))
+    return W.maximum(W.T)
+
+
+def heavy_tailed(n, *, seed=11):
+    """Degrees follow a power law, with a mean near 12."""
+    random = np.random.default_rng(seed)
+    shares = np.arange(1, n + 1) ** -0.7
+    tails, heads = random.permutation(n)[random.choice(n, (2, 5 * n), p=shares / shares.sum())]
+    return _on_a_random_tree(n, tails, heads, random)
+
+
+def sparse_random(n, *, seed=11):
+    """The mean degree is 2.4, and elimination fills it in."""
+    random = np.random.default_rng(seed)
+    return _on_a_random_tree(n, *random.integers(n, size=(2, n // 5)), random)
+
+
+def hubs(n, count=5, *, seed=11):
+    """Each other vertex hangs on one or two of the first few."""
+    random, leaves = np.random.default_rng(seed), np.arange(count, n)
+    W = _joined(n, np.append(leaves, leaves[::5]), random.integers(count, size=len(leaves) + len(leaves[::5])))
+    return W.maximum(W.T)
+
+
+def directed_ring(n, shortcut=1e-3, *, seed=11):
+    """Each vertex has an arc to the next, and one of that weight to a random vertex."""
+    vertices = np.arange(n)
+    heads = np.append(np.roll(vertices, -1), np.random.default_rng(seed).integers(n, size=n))
+    return _joined(n, np.tile(vertices, 2), heads, np.repeat([1, shortcut], n))

@@ -8,13 +8,17 @@ import pytest
 from typer.testing import CliRunner
 
 import labelspec
-from labelspec.certify.scores_file import is_scores_file
+from labelspec.certify.result_files import scores_output
 from labelspec.cli import app
 from tests.certify.support import BY_NAME, refused
 from tests.support import path_graph
 
 EDGES = "source,target,weight\na,b,1\nb,c,3\n"
 LABELS = "vertex,label\na,cat\nc,dog\n"
+
+
+def is_scores_file(path):
+    return scores_output(path, (3, 2), are_distributions=True).is_ours(path)
 
 
 def command(*arguments):

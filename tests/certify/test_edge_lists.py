@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import labelspec
-from labelspec.certify.readers.table import Table
+from labelspec.certify.readers.csv_table import CsvTable
 from tests.certify.support import BY_NAME, QUARTER, cat_score, refused
 
 HEADER = "source,target,weight\n"
@@ -123,5 +123,5 @@ def test_cells_come_back_as_they_were_written(rows, delimiter, padding, tmp_path
 
     path = tmp_path_factory.getbasetemp() / "cells.csv"
     path.write_text("\n".join(delimiter.join(map(written, row)) for row in [("p", "q"), *rows]), newline="")
-    read = zip(*(column.to_pylist() for column in Table(path, "p", "q").columns), strict=True)
+    read = zip(*(column.to_pylist() for column in CsvTable(path, "p", "q").columns), strict=True)
     assert list(read) == [(p.strip(), q.strip()) for p, q in rows]

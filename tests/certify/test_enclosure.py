@@ -10,11 +10,11 @@ from scipy import sparse
 
 import labelspec
 import labelspec_reference as reference
-from labelspec.certify.proof.certificate import Witness, flow
+from labelspec.certify.proof.certificate import Witness, residual
 from labelspec.certify.proof.system import system_of
 from labelspec.certify.readers.inputs import read_labeled_graph
 from labelspec.certify.readers.options import ReadOptions
-from labelspec.certify.solvers.refinement import Refinement
+from labelspec.certify.truth import Truth
 from tests.benchmarks.graphs import knn, some_labels, whole_weights
 
 
@@ -38,20 +38,21 @@ def graphs(draw):
 
 def system(W, labels):
     read = read_labeled_graph(W, labels, ReadOptions())
-    return system_of(read.graph, read.labels, rescaled=True)
+    return system_of(read)
+
+
+def assert_holds(enclosure, system, truth):
+    for (i, c), high in np.ndenumerate(enclosure.high):
+        centre = Fraction(high) + (0 if enclosure.low is None else Fraction(enclosure.low[i, c]))
+        assert abs(truth[system.order[i]][c] - centre) <= enclosure.radius[i]
 
 
 def assert_enclosures_hold(W, labels, truth):
-    refinement = Refinement(given := system(W, labels), print)
+    enclosed = Truth(given := system(W, labels), print)
     for target in (1e-3, 1e-9, 1e-15, 1e-25):
-        assert refinement.tighten(target)
-        enclosure = refinement.enclosure
-        for (c, i), radius in np.ndenumerate(enclosure.radius):
-            assert (
-                abs(truth[given.order[i]][c] - Fraction(enclosure.high[c, i]) - Fraction(enclosure.low[c, i]))
-                <= radius
-                <= target
-            )
+        assert enclosed.tighten(target)
+        assert_holds(enclosed.scores, given, truth)
+        assert (enclosed.scores.radius <= target).all()
 
 
 @given(graphs())
@@ -59,8 +60,8 @@ def test_every_enclosure_holds_the_truth(case):
     assert_enclosures_hold(*case)
 
 
-@given(graphs(), st.data())
-def test_the_bound_holds_for_any_scores_and_any_witness(case, data):
+@given(graphs(), st.booleans(), st.data())
+def test_the_bound_holds_for_any_scores_and_any_witness(case, by_differences, data):
     W, labels, truth = case
     given = system(W, labels)
     if not given.unknowns:
@@ -69,8 +70,10 @@ def test_the_bound_holds_for_any_scores_and_any_witness(case, data):
     z = np.array([float(truth[i][0]) for i in given.order[: given.unknowns]]) + noise
     with np.errstate(all="ignore"):
         v = np.linalg.pinv(np.nan_to_num(given.block().toarray() / given.degrees[:, None])) @ (1 + noise)
-        if witness := Witness.of(given.arcs, v):
-            radius = witness.radius(*flow(given.arcs, np.concatenate([z, given.boundary(0)])))
+        inflow, error = residual(given, given.with_zero_boundary(v[:, None]), by_differences=by_differences)
+        if witness := Witness.of(v, inflow[:, 0], error):
+            values = np.concatenate([z[:, None], given.boundary[:, :1]])
+            radius = witness.radius(witness.factor(*residual(given, values, by_differences=by_differences)))
             assert all(abs(truth[given.order[i]][0] - Fraction(z[i])) <= radius[i] for i in range(given.unknowns))
 
 

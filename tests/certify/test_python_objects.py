@@ -108,11 +108,11 @@ def test_scores_that_are_right_only_by_position_fail():
     ("arguments", "cause"),
     [
         ((FRAME.rename(columns={"a": "z"}), BY_NAME, SCORES), "name each vertex once"),
-        ((FRAME.set_axis(["source", "target", "weight"], axis=1), BY_NAME, SCORES), "table of edges"),
+        ((FRAME.set_axis(["source", "target", "weight"], axis=1), BY_NAME, SCORES), "The data frame of edges, row 1"),
         ((W, pd.Series([0, -1, 1], index=[5, 6, 7]), SCORES), "does not have: 5, 6, 7"),
         ((FRAME, BY_NAME, SCORE_FRAME.rename(columns={"dog": "cow"})), "one column for each class"),
         ((FRAME, BY_NAME, SCORE_FRAME.iloc[[0, 0, 1]]), "more than one row for 'a'"),
-        ((FRAME, BY_NAME, pa.table({"dog": SCORES[:, 0], "cat": SCORES[:, 1]})), "column names would be ignored"),
+        ((FRAME, BY_NAME, pa.table({"cow": SCORES[:, 0], "cat": SCORES[:, 1]})), "one column for the class 'dog'"),
         ((np.ma.masked_equal(W, 3), [0, -1, 1], SCORES), "masked entries"),
         ((W, [0, -1, 1], np.ma.masked_equal(SCORES, 0.25)), "masked entries"),
         (([[0, 1, 0], [1, 0, None], [0, 3, 0]], [0, -1, 1], SCORES), "not finite"),

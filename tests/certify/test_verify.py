@@ -11,18 +11,11 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 import labelspec
-from tests.benchmarks.graphs import grid, knn, some_labels
+from tests.benchmarks.graphs import directed_ring, grid, knn, picture, some_labels
 from tests.support import ROOT, path_graph
 
 W, LABELS = np.array(path_graph(1.0, 1.0)), [0, -1, 1]
 SCORES = np.array([[1, 0], [0.5, 0.5], [0, 1]])
-
-
-def weakly_tied_cluster(n):
-    """A grid, with a pair that hangs on by weights of 1e-40."""
-    G = sparse.lil_array(sparse.block_diag([grid(n), np.array([[0, 1], [1, 0]])]))
-    G[0, -1] = G[-1, 0] = G[n // 2, -2] = G[-2, n // 2] = 1e-40
-    return G, np.append(some_labels(G.shape[0] - 2), [-1, -1])
 
 
 @pytest.mark.parametrize(
@@ -30,10 +23,12 @@ def weakly_tied_cluster(n):
     [
         (lambda: knn(300), "dense LU"),
         (lambda: sparse.diags_array([np.ones(4999)] * 2, offsets=[1, -1]), "sparse LU"),
-        (lambda: knn(2800, 12), "Jacobi-preconditioned Krylov"),
-        (lambda: grid(10_000), "aggregation multigrid"),
-        (lambda: grid(10_000) * 1e-300, "aggregation multigrid"),
-        (lambda: knn(8000, directed=True), "classical multigrid"),
+        (lambda: knn(2800, 12), "Krylov iteration"),
+        (lambda: grid(10_000), "multigrid"),
+        (lambda: grid(10_000) * 1e-300, "multigrid"),
+        (lambda: knn(8000, directed=True), "multigrid"),
+        (lambda: picture(10_000, 3)[0], "approximate Cholesky"),
+        (lambda: directed_ring(3000), "Krylov iteration along heavy arcs"),
     ],
 )
 def test_each_solver_is_within_its_bound(graph, method):
@@ -60,13 +55,12 @@ def test_a_long_path_needs_more_than_one_double_for_each_score():
 
 
 def test_precision_is_raised_and_past_the_limit_nothing_is_claimed():
-    assert "ball arithmetic" in labelspec.solve(*weakly_tied_cluster(100)).method
-    G, labels = weakly_tied_cluster(6400)
-    result = labelspec.verify(G, labels, np.where(labels[:, None] < 0, 1 / 3, np.eye(3)[labels]))
+    G, labels = knn(100) ** 200, some_labels(100)
+    assert "ball arithmetic" in labelspec.solve(G, labels, tolerance=1e-15).method
+    G, labels = knn(5100) ** 100, some_labels(5100)
+    result = labelspec.verify(G, labels, labelspec.solve(G, labels).scores, tolerance=1e-13)
     assert (result.verdict, result.exit_status) == ("error", 2)
-    assert "at most 1,000 unlabeled vertices" in result.summary
-    with pytest.raises(labelspec.LabelspecError, match="could not be certified"):
-        labelspec.solve(G, labels)
+    assert "elimination reached a bound of" in result.summary
 
 
 def test_an_error_equal_to_the_tolerance_passes():

@@ -43,7 +43,7 @@ def is_stream(path: Path) -> bool:
     return names_a_descriptor or not stat.S_ISREG(status.st_mode) or _own_descriptor(status) is not None
 
 
-def _append(path: Path, content: bytes) -> None:
+def _append(path: Path, content: bytes | memoryview) -> None:
     # Opening standard output again would give it a second position, and the two would write over each other.
     descriptor = _own_descriptor(path.stat())
     sys.stdout.flush()
@@ -51,7 +51,7 @@ def _append(path: Path, content: bytes) -> None:
         stream.write(content)
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, content: bytes | memoryview) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
@@ -66,7 +66,7 @@ def _replace(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes | memoryview) -> None:
     """A reader sees the old file or the new one, never a part."""
     try:
         if is_stream(path):

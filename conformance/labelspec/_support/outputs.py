@@ -53,7 +53,7 @@ class OutputFile:
                 "Name another file for the output, or delete that one first.",
             )
 
-    def write(self, content: bytes) -> None:
+    def write(self, content: bytes | memoryview) -> None:
         self.require_usable()
         write_atomically(self.path, content)
 
@@ -66,8 +66,12 @@ def same_file(first: Path, second: Path) -> bool:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
+def require_named_once(output: Path | None, others: Iterable[Path | None]) -> None:
+    if output and not is_stream(output) and any(other and same_file(output, other) for other in others):
+        raise LabelspecError(f"{output} is named twice, and writing it would replace the other file.")
+
+
 def require_apart(output: OutputFile, others: Iterable[Path]) -> None:
     """Checks before the work that the output can be written, and is none of the command's other files."""
-    if not is_stream(output.path) and any(same_file(output.path, other) for other in others):
-        raise LabelspecError(f"{output.path} is named twice, and writing it would replace the other file.")
+    require_named_once(output.path, others)
     output.require_usable()

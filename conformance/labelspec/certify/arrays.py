@@ -1,6 +1,10 @@
 """Array types and small helpers that every layer of this package shares."""
 
-from typing import Any, TypeAlias
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +13,13 @@ Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = Any
 
 LEAST_NORMAL = 2.0**-1022
+SCORES_AT_A_TIME = 2**18
+"""Batches of this size keep temporary arrays in the cache."""
+THREADS = min(4, os.cpu_count() or 1)
+
+_MOST_COLUMNS_COMPARED_WHOLE = 12
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def row_of_each_entry(matrix: Sparse) -> Array:
@@ -19,3 +30,26 @@ def row_of_each_entry(matrix: Sparse) -> Array:
 def first_true(mask: Any) -> int | None:
     places = np.flatnonzero(mask)
     return int(places[0]) if places.size else None
+
+
+def largest_in_rows(values: Array) -> Array:
+    """NumPy is slow to reduce short rows, so a few columns are compared whole."""
+    if values.shape[1] > _MOST_COLUMNS_COMPARED_WHOLE:
+        return np.asarray(values.max(axis=1))
+    return np.asarray(reduce(np.maximum, values.T))
+
+
+def with_data(matrix: Sparse, data: Array) -> Sparse:
+    """The result shares the places of a CSR matrix's entries."""
+    return type(matrix)((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def side_by_side(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """NumPy and SciPy release the interpreter lock, so threads use several cores."""
+    if len(items) < 2:
+        return list(map(task, items))
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        return list(pool.map(task, items))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,95 +1,125 @@
-"""The user's scores, set against an enclosure of the true ones."""
+"""The user's scores or labels, set against an enclosure of the true scores."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import Array
+from labelspec.certify.arrays import SCORES_AT_A_TIME, Array, largest_in_rows, side_by_side
+from labelspec.certify.graph import UNLABELED
 from labelspec.certify.proof.rounding import EPS, Enclosure
-from labelspec.certify.proof.system import System
-from labelspec.certify.record import LabelCounts, Properties
-
-_VERTICES_AT_A_TIME = 2**15
+from labelspec.certify.record import Properties
+from labelspec.certify.truth import Truth
 
 
-class ErrorBounds(NamedTuple):
-    """Each vertex has bounds on its largest error, and the class in which the upper bound is met."""
+@dataclass
+class Findings:
+    """Each array has an entry for each vertex of the graph."""
 
     below: Array
     above: Array
-    class_codes: Array
+    """These bound a vertex's error. Both are 0 where it is left out."""
+    given: Array
+    true: Array
+    """These are the codes of the greatest given and true scores, or UNLABELED."""
+    is_right: Array
+    is_wrong: Array
+
+    @staticmethod
+    def empty(n: int) -> "Findings":
+        below, above = np.zeros((2, n))
+        given, true = np.full((2, n), UNLABELED, dtype=np.int32)
+        is_right, is_wrong = np.zeros((2, n), dtype=bool)
+        return Findings(below, above, given, true, is_right, is_wrong)
 
 
-class Comparison:
-    """Every array here is in the system's order, with a row for each class."""
-
-    def __init__(self, system: System, scores: Array):
-        self.system = system
-        self.scores = scores.T.take(system.order, axis=1)
-
-    def _unlabeled_batches(self) -> Iterator[slice]:
-        """Batches keep the temporary arrays small."""
-        for first in range(0, self.system.unknowns, _VERTICES_AT_A_TIME):
-            yield slice(first, min(self.system.unknowns, first + _VERTICES_AT_A_TIME))
-
-    def _truth_in_batches(self, enclosure: Enclosure, class_code: int) -> Iterator[tuple[slice, Enclosure]]:
-        for batch in self._unlabeled_batches():
-            yield batch, enclosure.part(class_code, batch)
-        boundary = self.system.boundary(class_code)
-        zeros = np.zeros_like(boundary)
-        yield slice(self.system.unknowns, None), Enclosure(boundary, zeros, zeros, enclosure.method)
-
-    def truth_at(self, enclosure: Enclosure, class_code: int, vertex: int) -> tuple[float, float]:
-        if vertex >= self.system.unknowns:
-            given = float(self.system.codes[vertex - self.system.unknowns] == class_code)
-            return given, given
-        low, high = enclosure.part(class_code, slice(vertex, vertex + 1)).interval()
-        return low.item(), high.item()
+def _in_batches(truth: Truth, task: Callable[[Array, Enclosure, Enclosure], None]) -> None:
+    """The task gets some vertices, their true scores, and an enclosure in which their classes rank alike."""
+    system = truth.system
+    step = max(1, SCORES_AT_A_TIME // system.columns)
 
     @np.errstate(all="ignore")
-    def errors(self, enclosure: Enclosure) -> ErrorBounds:
-        below, above = np.zeros((2, self.scores.shape[1]))
-        class_codes = np.zeros(len(below), dtype=np.int32)
-        for class_code, scores in enumerate(self.scores):
-            for batch, truth in self._truth_in_batches(enclosure, class_code):
-                low, high = truth.distance_from(scores[batch])
-                not_finite = ~np.isfinite(scores[batch])
-                low = np.where(not_finite, np.inf, np.nan_to_num(low))
-                high = np.where(not_finite | np.isnan(high), np.inf, high)
-                class_codes[batch][high > above[batch]] = class_code
-                below[batch] = np.maximum(below[batch], low)
-                above[batch] = np.maximum(above[batch], high)
-        return ErrorBounds(below, above, class_codes)
+    def run(first: int) -> None:
+        batch = slice(first, first + step)
+        task(system.order[batch], truth.scores[batch], truth.solution[batch])
 
-    def label_counts(self, enclosure: Enclosure) -> LabelCounts:
-        counts = LabelCounts()
-        for batch in self._unlabeled_batches():
-            low, high = enclosure.part(slice(None), batch).interval()
-            scores = self.scores[:, batch]
-            chosen = np.arange(len(scores))[:, None] == scores.argmax(axis=0)
-            finite = np.isfinite(scores).all(axis=0)
-            beats_every_other = (low * chosen).max(axis=0) >= (high * ~chosen).max(axis=0)
-            is_beaten = (high * chosen).max(axis=0) < (low * ~chosen).max(axis=0)
-            counts.right += int((finite & beats_every_other).sum())
-            counts.wrong += int((~finite | is_beaten).sum())
-        counts.too_close = self.system.unknowns - counts.right - counts.wrong
-        return counts
+    side_by_side(run, range(0, system.unknowns, step))
+    if len(system.fixed):
+        known = Enclosure.exactly(system.fixed_scores())
+        with np.errstate(all="ignore"):
+            task(system.fixed, known, known)
 
-    @np.errstate(all="ignore")
-    def properties(self, tolerance: float) -> Properties:
-        """Every vertex reaches a label, which proves the block nonsingular, and definite if it is symmetric."""
-        scores, classes = self.scores, self.system.classes
-        slack = np.nextafter(tolerance, np.inf)
-        if tolerance > 0:
-            slack += 2 * EPS
-        least = 1.0 if classes == 1 else 0.0
-        in_range = (scores >= least - slack).all() and (scores <= 1 + slack).all()
-        slack_of_a_sum = classes * (tolerance + 4 * EPS * (1 + classes * tolerance))
-        sums_to_one = (abs(scores.sum(axis=0) - 1) <= slack_of_a_sum).all()
-        return Properties(
-            nonsingular=True,
-            positive_definite=True if self.system.symmetric else None,
-            maximum_principle=bool(in_range),
-            simplex_rows=bool(sums_to_one and (scores >= -slack).all()),
-        )
+
+def _without_classes_for_the_unreached(findings: Findings, truth: Truth) -> Findings:
+    unreached = truth.system.unreached
+    findings.true[unreached] = UNLABELED
+    findings.is_right[unreached] = findings.is_wrong[unreached] = False
+    return findings
+
+
+def _note_true_classes(findings: Findings, vertices: Array, ranking: Enclosure) -> None:
+    findings.true[vertices] = np.where(np.isfinite(ranking.radius), ranking.high.argmax(axis=1), UNLABELED)
+
+
+def compare_scores(truth: Truth, scores: Array) -> Findings:
+    findings = Findings.empty(len(scores))
+
+    def compare(vertices: Array, true_scores: Enclosure, ranking: Enclosure) -> None:
+        given = scores[vertices]
+        is_finite = np.isfinite(largest_in_rows(abs(given)))
+        below, above = true_scores.distance_from(given)
+        findings.below[vertices] = np.where(is_finite, np.fmax(below, 0), np.inf)
+        findings.above[vertices] = np.where(is_finite & ~np.isnan(above), above, np.inf)
+        if truth.system.has_classes:
+            chosen = given.argmax(axis=1)
+            least_lead, most_lead = ranking.lead_of(chosen)
+            findings.given[vertices] = np.where(is_finite, chosen, UNLABELED)
+            findings.is_right[vertices] = is_finite & (least_lead >= 0)
+            findings.is_wrong[vertices] = ~is_finite | (most_lead < 0)
+            _note_true_classes(findings, vertices, ranking)
+
+    _in_batches(truth, compare)
+    return _without_classes_for_the_unreached(findings, truth)
+
+
+def compare_labels(truth: Truth, codes: Array, tolerance: float) -> Findings:
+    """A label's error is how far its true score is below the greatest. For no known class it is 1."""
+    findings = Findings.empty(len(codes))
+    findings.given[:] = codes
+
+    def compare(vertices: Array, true_scores: Enclosure, ranking: Enclosure) -> None:
+        chosen = codes[vertices]
+        is_a_class = (chosen >= 0) & (chosen < truth.system.columns)
+        least_lead, most_lead = true_scores.lead_of(np.where(is_a_class, chosen, 0))
+        findings.below[vertices] = np.where(is_a_class, np.fmax(-most_lead, 0), 1)
+        findings.above[vertices] = np.where(is_a_class, np.fmin(np.maximum(-least_lead, 0), 1), 1)
+        findings.is_right[vertices] = is_a_class & (least_lead >= 0)
+        _note_true_classes(findings, vertices, ranking)
+
+    _in_batches(truth, compare)
+    # A labeled vertex that is clamped needs no prediction.
+    fixed = truth.system.fixed
+    left_out = np.concatenate([fixed[codes[fixed] == UNLABELED], np.flatnonzero(truth.system.unreached)])
+    findings.below[left_out] = findings.above[left_out] = 0
+    findings.is_wrong = findings.below > tolerance
+    return _without_classes_for_the_unreached(findings, truth)
+
+
+@np.errstate(all="ignore")
+def properties(truth: Truth, scores: Array, tolerance: float) -> Properties:
+    """Every unknown vertex reaches a label, which proves the block nonsingular, and definite if it is symmetric."""
+    system = truth.system
+    judged = scores[~system.unreached] if system.unreached.any() else scores
+    least, most = system.boundary.min(axis=0), system.boundary.max(axis=0)
+    slack = np.nextafter(tolerance, np.inf)
+    if tolerance > 0:
+        slack += 2 * EPS * abs(system.boundary).max()
+    in_range = (judged >= least - slack).all() and (judged <= most + slack).all()
+    slack_of_a_sum = system.columns * (tolerance + 4 * EPS * (1 + system.columns * tolerance))
+    sums_to_one = (abs(judged @ np.ones(system.columns) - 1) <= slack_of_a_sum).all()
+    return Properties(
+        nonsingular=True,
+        positive_definite=True if system.symmetric else None,
+        maximum_principle=bool(in_range),
+        simplex_rows=bool(sums_to_one and judged.min() >= -slack) if system.has_classes else None,
+    )

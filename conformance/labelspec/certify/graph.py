@@ -92,6 +92,8 @@ class Graph:
     """This says why row i of an array cannot be taken to mean names[i]. It is None if it can."""
     exact_weights: dict[tuple[int, int], Fraction] = field(default_factory=dict)
     """For an exact solve this has the total at each place, unless all are whole numbers that binary64 holds."""
+    underflowed: int = 0
+    """A kernel is known to have rounded this many weights to zero."""
 
     @cached_property
     def index(self) -> NameIndex:
@@ -109,9 +111,32 @@ class Labels:
     """Each vertex has the place of its class among the classes, or UNLABELED."""
     from_text: bool = False
     """A text file does not say whether its classes were numbers, and so how their owner sorts them."""
+    values: Array | None = None
+    """Real boundary values have a row for each labeled vertex. The classes then only name their columns."""
+
+    @cached_property
+    def positions(self) -> Array:
+        """These vertices are labeled."""
+        return np.flatnonzero(self.codes != UNLABELED)
+
+    def rows(self) -> Array:
+        """Each labeled vertex has its values, or a one-hot row."""
+        if self.values is not None:
+            return self.values
+        return np.asarray(self.codes[self.positions, None] == np.arange(len(self.classes)), dtype=np.float64)
 
 
 @dataclass(frozen=True)
 class LabeledGraph:
     graph: Graph
     labels: Labels
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Hard labels, to be judged in place of scores."""
+
+    codes: Array
+    """Each vertex has the place of its class among the classes, UNLABELED, or a code past them for any other class."""
+    names: list[Any]
+    """The classes are followed by those that no labeled vertex has."""

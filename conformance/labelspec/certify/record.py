@@ -1,7 +1,8 @@
 """The result of `verify`, which is also its JSON report."""
 
 import sys
-from typing import Literal, TypeAlias
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import msgspec
 
@@ -20,7 +21,7 @@ class VertexError(msgspec.Struct):
 
 
 class LabelCounts(msgspec.Struct):
-    """These count the unlabeled vertices, each with the class of its greatest given score."""
+    """These count the vertices whose class was to be found, each with its given label or greatest given score."""
 
     right: int = 0
     wrong: int = 0
@@ -32,25 +33,50 @@ class Properties(msgspec.Struct):
     positive_definite: bool | None
     """This is null where W is not symmetric."""
     maximum_principle: bool
-    simplex_rows: bool
+    simplex_rows: bool | None
+    """This is null for real boundary values."""
 
 
-class Verification(msgspec.Struct, kw_only=True):
+class Departure(msgspec.Struct):
+    """This is the first place at which a self-training run leaves the procedure."""
+
+    round: int
+    point: int
+    detail: str
+
+
+class Verification(msgspec.Struct, kw_only=True, dict=True):
     format: Literal["labelspec-verification"] = "labelspec-verification"
     version: int = VERIFICATION_VERSION
     verdict: Verdict
     summary: str
+    definition: str = "clamped propagation"
     tolerance: float | None = None
     error: tuple[float, float] = (0.0, LARGEST_DOUBLE)
     """This encloses the largest absolute error. An infinite one is written as the largest finite number."""
     vertices: int = 0
     unlabeled: int = 0
+    reach_no_label: int = 0
     classes: list[int | str] = []
     worst: list[VertexError] = []
     labels: LabelCounts | None = None
+    wrong: list[int | str] = []
+    """These vertices certainly have a wrong label."""
+    cause: str | None = None
+    departure: Departure | None = None
     properties: Properties | None = None
     method: str = ""
+    notes: list[str] = []
+
+    if TYPE_CHECKING:
+        # Arrays with an entry for each vertex go with the result of `verify`, and stay out of its JSON.
+        unreached: Any = None
+        errors: Any = None
 
     @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
+
+
+def json_name(name: Any) -> int | str:
+    return int(name) if isinstance(name, Integral) else str(name)

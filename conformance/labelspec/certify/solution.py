@@ -3,20 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from numbers import Rational
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from labelspec._support.errors import LabelspecError
-from labelspec.certify.arrays import Array
-from labelspec.certify.graph import LabeledGraph
-from labelspec.certify.proof.rounding import EPS, round_up
+from labelspec.certify.arrays import SCORES_AT_A_TIME, Array, side_by_side
+from labelspec.certify.definition import Spreading
+from labelspec.certify.graph import UNLABELED, LabeledGraph
+from labelspec.certify.proof.rounding import EPS, Enclosure
 from labelspec.certify.proof.system import System, system_of
-from labelspec.certify.solvers.refinement import Progress, Refinement
+from labelspec.certify.solvers.refinement import Progress
+from labelspec.certify.truth import Truth, system_for
 
 LOOSEST_BOUND = 1e-3
 """Scores are at least this good, whatever the tolerance."""
+
+
+class Predicted(NamedTuple):
+    codes: Array
+    is_close: Array
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,23 @@ class CertifiedScores:
     vertices: Sequence[Any]
     classes: list[Any]
     method: str
+    unreached: Array
+    """This mask has the vertices that reach no label. Their scores are NaN, or 0 in label spreading."""
+    predicted: Predicted | None
+    """Real boundary values have no classes to predict."""
+
+    @cached_property
+    def labels(self) -> list[Any] | None:
+        """Each vertex has the class of its greatest score, or None if it reaches no label."""
+        if self.predicted is None:
+            return None
+        names = [*self.classes, None]
+        return [names[code] for code in np.where(self.unreached, UNLABELED, self.predicted.codes).tolist()]
+
+    @property
+    def too_close(self) -> Array | None:
+        """This mask has the vertices at which another class may have as great a true score."""
+        return None if self.predicted is None else self.predicted.is_close & ~self.unreached
 
 
 @Rational.register
@@ -43,40 +68,70 @@ def _fraction(value: Any) -> Fraction:
     return Fraction(cast(Rational, _Reduced(int(value.p), int(value.q))))
 
 
-def _for_every_vertex(system: System, unlabeled: Array, number: type) -> Array:
-    scores = np.full((len(system.order), system.classes), number(0), dtype=unlabeled.dtype)
-    scores[system.order[: system.unknowns]] = unlabeled.T
-    scores[system.order[system.unknowns :], system.codes] = number(1)
+def _for_every_vertex(system: System, unknown: Array, fixed: Array) -> Array:
+    scores = np.empty((len(system.unreached), system.columns), dtype=unknown.dtype)
+    scores[system.unreached] = np.nan
+    scores[system.order], scores[system.fixed] = unknown, fixed
     return scores
 
 
-def solve_in_floats(given: LabeledGraph, tolerance: float, progress: Progress) -> CertifiedScores:
-    if tolerance < EPS:
-        raise LabelspecError(f"Floats cannot be promised to within {tolerance:g}.", "Ask for exact scores instead.")
-    system = system_of(given.graph, given.labels, rescaled=True)
-    given.graph.weights = None  # The system has its own copy.
-    refinement = Refinement(system, progress)
-    # The target leaves room for rounding each score to one double.
-    refinement.tighten(min(tolerance - EPS * 0.75, LOOSEST_BOUND) * 0.99)
-    enclosure = refinement.enclosure
-    bound = max(
-        float(round_up(radius + abs(low)).max(initial=0))
-        for radius, low in zip(enclosure.radius, enclosure.low, strict=True)
-    )
-    if not bound <= tolerance:
+def _predicted(ranking: Array, radius: Array) -> Predicted:
+    codes, is_close = np.empty(len(ranking), dtype=np.int32), np.empty(len(ranking), dtype=bool)
+    step = max(1, SCORES_AT_A_TIME // ranking.shape[1])
+
+    @np.errstate(all="ignore")
+    def classify(first: int) -> None:
+        batch = slice(first, first + step)
+        codes[batch] = ranking[batch].argmax(axis=1)
+        is_close[batch] = ~(Enclosure(ranking[batch], None, radius[batch], "").lead_of(codes[batch])[0] > 0)
+
+    side_by_side(classify, range(0, len(ranking), step))
+    return Predicted(codes, is_close)
+
+
+def _predicted_exactly(scores: Array, unreached: Array) -> Predicted:
+    known = np.where(unreached[:, None], 0, scores)
+    return Predicted(known.argmax(axis=1), (known == known.max(axis=1, keepdims=True)).sum(axis=1) > 1)
+
+
+def solve_in_floats(
+    given: LabeledGraph, spreading: Spreading | None, tolerance: float, progress: Progress
+) -> CertifiedScores:
+    largest = float(abs(given.labels.rows()).max())
+    if tolerance < EPS * largest:
         raise LabelspecError(
-            f"The scores could not be certified to within {tolerance:g}: {'; '.join(refinement.limits)}."
+            f"Floats of size {largest:g} cannot be promised to within {tolerance:g}.",
+            "Raise the tolerance, or ask for exact scores instead.",
         )
-    # The truth is in [0, 1], so clipping can only bring a score nearer.
-    enclosure.high.clip(0, 1, out=enclosure.high)
-    scores = _for_every_vertex(system, enclosure.high, float)
-    return CertifiedScores(scores, bound, given.graph.names, given.labels.classes, enclosure.method)
+    system = system_for(given, spreading)
+    given.graph.weights = None  # The system has its own copy.
+    truth = Truth(system, progress)
+    # The target leaves room for rounding each score to one double.
+    truth.tighten(min(tolerance - EPS * largest * 0.75, LOOSEST_BOUND * max(1, largest)) * 0.99)
+    enclosure, ranking, limits = truth.scores, truth.solution, truth.limits
+    del truth
+    bound = float(enclosure.radius_of_high().max(initial=0))
+    if not bound <= tolerance:
+        raise LabelspecError(f"The scores could not be certified to within {tolerance:g}: {'; '.join(limits)}.")
+    # The truth is in this range, so clipping can only bring a score nearer.
+    if system.is_a_walk:
+        enclosure.high.clip(system.boundary.min(), system.boundary.max(), out=enclosure.high)
+    elif system.has_classes:
+        enclosure.high.clip(0, out=enclosure.high)
+    scores = ranks = _for_every_vertex(system, enclosure.high, system.fixed_scores())
+    if ranking is not enclosure:
+        ranks = _for_every_vertex(system, ranking.high, system.fixed_scores())
+    radius = np.zeros(len(scores))
+    radius[system.order] = ranking.radius_of_high()
+    predicted = _predicted(ranks, radius) if system.has_classes else None
+    names = given.graph.names
+    return CertifiedScores(scores, bound, names, given.labels.classes, enclosure.method, system.unreached, predicted)
 
 
 def solve_exactly(given: LabeledGraph) -> CertifiedScores:
     from labelspec.certify.solvers.exact import TooLarge, exact_scores
 
-    system = system_of(given.graph, given.labels, rescaled=False)
+    system = system_of(given, rescaled=False)
     try:
         columns = exact_scores(system, given.graph.exact_weights)
     except TooLarge as limit:
@@ -84,5 +139,7 @@ def solve_exactly(given: LabeledGraph) -> CertifiedScores:
             f"The graph is too large: {limit}.", "Certified floats need far less; leave out --exact."
         ) from None
     fractions = np.array([[_fraction(value) for value in column] for column in columns], dtype=object)
-    scores = _for_every_vertex(system, fractions, Fraction)
-    return CertifiedScores(scores, 0.0, given.graph.names, given.labels.classes, "exact arithmetic")
+    scores = _for_every_vertex(system, fractions.T, np.asarray(np.frompyfunc(Fraction, 1, 1)(system.boundary)))
+    predicted = _predicted_exactly(scores, system.unreached) if system.has_classes else None
+    names = given.graph.names
+    return CertifiedScores(scores, 0.0, names, given.labels.classes, "exact arithmetic", system.unreached, predicted)

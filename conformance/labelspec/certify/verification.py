@@ -1,109 +1,183 @@
-"""`verify`: the enclosure is tightened until it decides whether the user's scores are within the tolerance."""
+"""`verify`: the enclosure is tightened until it decides whether the user's answer is within the tolerance."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from labelspec.certify.arrays import Array
-from labelspec.certify.comparison import Comparison, ErrorBounds
-from labelspec.certify.graph import LabeledGraph
-from labelspec.certify.proof.rounding import Enclosure
-from labelspec.certify.proof.system import system_of
-from labelspec.certify.record import LARGEST_DOUBLE, Verdict, Verification, VertexError
-from labelspec.certify.solvers.refinement import Progress, Refinement
+from labelspec.certify.arrays import Array, largest_in_rows
+from labelspec.certify.comparison import Findings, compare_labels, compare_scores, properties
+from labelspec.certify.definition import Spreading, in_words
+from labelspec.certify.graph import UNLABELED, LabeledGraph, Predictions
+from labelspec.certify.limits import MOST_DENSE_UNKNOWNS_AFTER_A_FAILURE
+from labelspec.certify.proof.certificate import least_error
+from labelspec.certify.proof.reach import underflow_remark
+from labelspec.certify.proof.rounding import EPS, Enclosure, widened
+from labelspec.certify.proof.system import System
+from labelspec.certify.record import LARGEST_DOUBLE, LabelCounts, Verification, VertexError, json_name
+from labelspec.certify.solvers.refinement import Progress
+from labelspec.certify.summary import is_settled, labels_in_words, left_out_in_words, verdict_in_words, verdict_of
+from labelspec.certify.truth import Truth, system_for
 
 _WORST_SHOWN = 5
-_MOST_UNKNOWNS_FOR_A_TIGHT_START = 10_000
-_TIGHT_START = 1e-12
+_MOST_UNKNOWNS_POLISHED = 10_000
+_TIGHT = 1e-12
 _LOOSEST_START = 1e-3
-
-
-def _json_name(name: Any) -> int | str:
-    return int(name) if isinstance(name, int | np.integer) else str(name)
 
 
 def _finite(low: float, high: float) -> tuple[float, float]:
     return min(float(low), LARGEST_DOUBLE), min(float(high), LARGEST_DOUBLE)
 
 
-def _is_settled(low: float, high: float, tolerance: float) -> bool:
-    """A failure is settled only when the size of its error is known as well."""
-    return high <= tolerance or (low > tolerance and high <= 1.005 * low)
+def _guess(system: System, scores: Array) -> Array:
+    """If the scores are right, they are the answer already, and need only their certificate."""
+    guess: Array = scores[system.order]
+    np.fmax(guess, system.boundary.min(), out=guess)
+    np.fmin(guess, system.boundary.max(), out=guess)
+    return guess
 
 
-def _worst(given: LabeledGraph, comparison: Comparison, enclosure: Enclosure, errors: ErrorBounds) -> list[VertexError]:
-    below, above, class_codes = errors
-    order = comparison.system.order
-    rank = below / 2 + np.minimum(above, LARGEST_DOUBLE) / 2 if np.isfinite(above).any() else below
-    places = np.argpartition(-rank, min(_WORST_SHOWN, len(rank)) - 1)[:_WORST_SHOWN]
-    places = places[np.lexsort((order[places], -rank[places]))]
-    worst = []
-    for place in places[above[places] > 0].tolist():
-        class_code = int(class_codes[place])
-        score = float(comparison.scores[class_code, place])
-        worst.append(
-            VertexError(
-                vertex=_json_name(given.graph.names[order[place]]),
-                column=_json_name(given.labels.classes[class_code]),
-                score=score if math.isfinite(score) else str(score),
-                truth=comparison.truth_at(enclosure, class_code, place),
-                error=_finite(below[place], above[place]),
-            )
+class Judgement:
+    """This judges one answer by one definition."""
+
+    def __init__(
+        self,
+        given: LabeledGraph,
+        answer: Array | Predictions,
+        spreading: Spreading | None,
+        tolerance: float,
+        progress: Progress = lambda message: None,
+        *,
+        thorough: bool = False,
+    ):
+        """`thorough` finds the wrong labels however long that takes, even where the failure is proved at once."""
+        self.given, self.answer, self.spreading, self.tolerance = given, answer, spreading, tolerance
+        system = system_for(given, spreading)
+        self._scores = None if isinstance(answer, Predictions) else answer
+        guess = _guess(system, self._scores) if self._scores is not None and system.is_a_walk else None
+        self._least_error = 0.0 if guess is None or not system.unknowns else least_error(system, guess)
+        self.truth = Truth(system, progress, guess)
+        if self._least_error > tolerance:
+            progress("proved wrong; finding the wrong vertices")
+            if not thorough:
+                self.truth.most_dense = MOST_DENSE_UNKNOWNS_AFTER_A_FAILURE
+        self._settle()
+
+    def _compare(self) -> None:
+        if isinstance(self.answer, Predictions):
+            self.findings = compare_labels(self.truth, self.answer.codes, self.tolerance)
+        else:
+            self.findings = compare_scores(self.truth, self.answer)
+        self.low = max(float(self.findings.below.max()), self._least_error, self._least_error_of_sums())
+        self.high = float(self.findings.above.max())
+
+    def _least_error_of_sums(self) -> float:
+        """Rescaled rows sum to 1, even where they are too far from a label to be enclosed."""
+        system = self.truth.system
+        if self._scores is None or not self.spreading or self.spreading.form == "plain":
+            return 0.0
+        largest = largest_in_rows(self._scores[system.order])
+        return float(np.nan_to_num((1 - 4 * EPS) / system.columns - largest).max(initial=0) * (1 - 4 * EPS))
+
+    def _settle(self) -> None:
+        truth, tolerance = self.truth, self.tolerance
+        target = min(max(tolerance / 2, _TIGHT), _LOOSEST_START)
+        while True:
+            reached = truth.tighten(target)
+            self._compare()
+            if is_settled(self.low, self.high, tolerance) or not reached or not truth.radius:
+                break
+            target = truth.radius / 1000 if self.low <= tolerance else min(truth.radius / 2, self.low / 500)
+        # A small system is cheap to solve well, which leaves fewer labels too close to call.
+        counts = self.label_counts()
+        if counts and counts.too_close and truth.system.unknowns <= _MOST_UNKNOWNS_POLISHED:
+            truth.polish(_TIGHT)
+            self._compare()
+
+    @property
+    def passes(self) -> bool:
+        return self.high <= self.tolerance
+
+    def label_counts(self) -> LabelCounts | None:
+        system = self.truth.system
+        if not system.has_classes:
+            return None
+        right, wrong = (int(mask[system.order].sum()) for mask in (self.findings.is_right, self.findings.is_wrong))
+        return LabelCounts(right, wrong, system.unknowns - right - wrong)
+
+    def _true_row(self, vertex: int) -> Enclosure:
+        system = self.truth.system
+        for vertices, rows in ((system.order, self.truth.scores), (system.fixed, None)):
+            for place in np.flatnonzero(vertices == vertex).tolist():
+                return (rows or Enclosure.exactly(system.fixed_scores()))[place : place + 1]
+        raise LookupError(vertex)
+
+    def _error_at(self, vertex: int, scores: Array) -> VertexError:
+        findings, row = self.findings, self._true_row(vertex)
+        with np.errstate(all="ignore"):
+            column = int(np.argmax(abs(scores[vertex] - row.high[0])))
+        low, high = (float(end[0]) for end in widened(row.high[:, column], row.radius_of_high()))
+        if self.truth.system.is_a_walk:
+            boundary = self.truth.system.boundary[:, column]
+            low, high = max(low, float(boundary.min())), min(high, float(boundary.max()))
+        score = float(scores[vertex, column])
+        return VertexError(
+            vertex=json_name(self.given.graph.names[vertex]),
+            column=json_name(self.given.labels.classes[column]),
+            score=score if math.isfinite(score) else str(score),
+            truth=(max(low, -LARGEST_DOUBLE), min(high, LARGEST_DOUBLE)),
+            error=_finite(findings.below[vertex], findings.above[vertex]),
         )
-    return worst
 
+    def _worst(self) -> list[VertexError]:
+        if self._scores is None:
+            return []
+        below, above = self.findings.below, self.findings.above
+        rank = below / 2 + above / 2 if np.isfinite(self.truth.radius) else below
+        vertices = np.argpartition(-rank, min(_WORST_SHOWN, len(rank)) - 1)[:_WORST_SHOWN]
+        vertices = vertices[np.lexsort((vertices, -rank[vertices]))]
+        return [self._error_at(vertex, self._scores) for vertex in vertices[rank[vertices] > 0].tolist()]
 
-def _conclusion(low: float, high: float, tolerance: float, limits: list[str]) -> tuple[Verdict, str]:
-    if high <= tolerance:
-        return "pass", f"Proved: every score is within {tolerance:g} of the truth."
-    if low == math.inf:
-        return "fail", "Proved wrong: some scores are not finite."
-    if low > tolerance:
-        qualifier = "about" if _is_settled(low, high, tolerance) else "at least"
-        return (
-            "fail",
-            f"Proved wrong: the largest error is {qualifier} {low:.3g}, above the tolerance of {tolerance:g}.",
+    def verification(self, cause: str | None = None) -> Verification:
+        graph, labels, system = self.given.graph, self.given.labels, self.truth.system
+        verdict, counts = verdict_of(self.low, self.high, self.tolerance), self.label_counts()
+        wrong, unreached = np.flatnonzero(self.findings.is_wrong), int(system.unreached.sum())
+        underflow = underflow_remark(graph, graph.weights.tocsr().data) if unreached or graph.underflowed else ""
+        sentences = [
+            left_out_in_words(unreached, len(graph.names), is_spreading=bool(self.spreading)),
+            underflow if unreached else "",
+            labels_in_words(counts, len(wrong) - counts.wrong, verdict) if counts else "",
+            verdict_in_words(self.low, self.high, self.tolerance, self.truth.limits, of_labels=self._scores is None),
+            f"The truth is {in_words(self.spreading)}." if self.spreading else "",
+            f"Cause: {cause}." if cause else "",
+        ]
+        walk_scores = self._scores if system.is_a_walk else None
+        result = Verification(
+            verdict=verdict,
+            summary=" ".join(filter(None, sentences)),
+            definition=in_words(self.spreading),
+            tolerance=self.tolerance,
+            error=_finite(self.low, self.high),
+            vertices=len(graph.names),
+            unlabeled=int((labels.codes == UNLABELED).sum()),
+            reach_no_label=unreached,
+            classes=list(map(json_name, labels.classes)),
+            worst=self._worst(),
+            labels=counts,
+            wrong=[json_name(graph.names[vertex]) for vertex in wrong.tolist()],
+            cause=cause,
+            properties=None if walk_scores is None else properties(self.truth, walk_scores, self.tolerance),
+            method=self.truth.scores.method if np.isfinite(self.truth.radius) else "the residual alone",
+            notes=[underflow] if underflow and not unreached else [],
         )
-    reason = "; ".join(limits) or "the error is too close to the tolerance for binary64 to tell"
-    return "error", f"Could not be decided: {reason}."
+        result.unreached, result.errors = system.unreached, vertex_errors(self.findings, system)
+        return result
 
 
-def _first_target(unknowns: int, tolerance: float) -> float:
-    """A small system is cheap to solve well, which leaves fewer labels too close to call."""
-    if unknowns <= _MOST_UNKNOWNS_FOR_A_TIGHT_START:
-        return _TIGHT_START
-    return min(max(tolerance / 2, _TIGHT_START), _LOOSEST_START)
-
-
-def verify_scores(given: LabeledGraph, scores: Array, tolerance: float, progress: Progress) -> Verification:
-    system = system_of(given.graph, given.labels, rescaled=True)
-    given.graph.weights = None  # The system has its own copy.
-    comparison = Comparison(system, scores)
-    del scores
-    # If the scores are right, they are the answer already, and need only their certificate.
-    guess = np.nan_to_num(comparison.scores[:, : system.unknowns]).clip(0, 1)
-    refinement = Refinement(system, progress, guess)
-    target = _first_target(system.unknowns, tolerance)
-    while True:
-        reached = refinement.tighten(target)
-        progress("comparing")
-        errors = comparison.errors(refinement.enclosure)
-        low, high = float(errors.below.max()), float(errors.above.max())
-        if _is_settled(low, high, tolerance) or not reached or not refinement.radius:
-            break
-        target = refinement.radius / 1000
-    verdict, summary = _conclusion(low, high, tolerance, refinement.limits)
-    return Verification(
-        verdict=verdict,
-        summary=summary,
-        tolerance=tolerance,
-        error=_finite(low, high),
-        vertices=len(given.graph.names),
-        unlabeled=system.unknowns,
-        classes=[_json_name(name) for name in given.labels.classes],
-        worst=_worst(given, comparison, refinement.enclosure, errors),
-        labels=comparison.label_counts(refinement.enclosure),
-        properties=comparison.properties(tolerance),
-        method=refinement.enclosure.method,
+def vertex_errors(findings: Findings, system: System) -> Array:
+    """An error is NaN where the vertex was left out, or the truth is not known."""
+    errors = np.where(
+        np.isfinite(findings.above) | np.isinf(findings.below), findings.below / 2 + findings.above / 2, np.nan
     )
+    if system.is_a_walk:
+        errors[system.unreached] = np.nan
+    return errors

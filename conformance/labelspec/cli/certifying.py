@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import typer
 
 from labelspec._support.errors import LabelspecError
-from labelspec._support.outputs import OutputFile, Recogniser, is_json_of, require_apart
+from labelspec._support.outputs import Recogniser, is_json_of, require_named_once
 from labelspec._support.text import counted, excerpt, printable
+from labelspec.certify.definition import Form
 from labelspec.certify.limits import DEFAULT_TOLERANCE
+from labelspec.certify.summary import left_out_in_words
 from labelspec.cli.output import JsonFile, status_line
 from labelspec.cli.report_files import ReportingCommand, ResultFiles
 
@@ -21,13 +23,28 @@ if TYPE_CHECKING:
     from labelspec.certify.record import Verification
 
 GraphFile = Annotated[
-    Path, typer.Option(metavar="FILE", help=".npz, .npy, .mtx, .graphml, or .csv with source,target,weight.")
+    Path,
+    typer.Option(
+        metavar="FILE",
+        help=".npz, .npy, .mtx, .graphml, .csv or .parquet with source,target,weight, or a .txt list of edges. "
+        "Text may be .gz.",
+    ),
 ]
 LabelsFile = Annotated[
-    Path, typer.Option(metavar="FILE", help=".npy with -1 for unlabeled, or .csv with vertex,label.")
+    Path | None, typer.Option(metavar="FILE", help=".npy with -1 for unlabeled, or a table with vertex,label.")
+]
+ValuesFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Real boundary values in place of labels, in the format of scores.")
 ]
 ScoresFile = Annotated[
-    Path, typer.Option(metavar="FILE", help=".npy, or .csv with vertex and a column for each class.")
+    Path | None, typer.Option(metavar="FILE", help=".npy, or a table with vertex and a column for each class.")
+]
+PredictionsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Hard labels in place of scores, in the format of labels.")
+]
+Alpha = Annotated[float | None, typer.Option(metavar="NUMBER", help="Label spreading in place of clamped propagation.")]
+SpreadingForm = Annotated[
+    Form | None, typer.Option(help="With --alpha: rows as they are, scaled to sum 1, or as scikit-learn has them.")
 ]
 Tolerance = Annotated[float, typer.Option(metavar="NUMBER", help="The largest absolute error allowed in a score.")]
 Weight = Annotated[
@@ -85,8 +102,12 @@ def _progress_and_warnings() -> Iterator[Callable[[str], None]]:
 
 def solve(
     graph: GraphFile,
-    labels: LabelsFile,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The scores, as .npy or .csv.")],
+    labels: LabelsFile = None,
+    values: ValuesFile = None,
+    alpha: Alpha = None,
+    spreading: SpreadingForm = None,
+    details: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the predicted labels, as .csv.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Write fractions, to a .csv file.")] = False,
     tolerance: Tolerance = DEFAULT_TOLERANCE,
     weight: Weight = None,
@@ -96,13 +117,17 @@ def solve(
 ) -> None:
     """Compute certified scores for your own graph."""
     from labelspec.certify import api
-    from labelspec.certify.scores_file import is_scores_file
 
-    require_apart(OutputFile(out, "a file of scores", is_scores_file), [graph, labels])
+    require_named_once(out, [graph, labels, values])
+    require_named_once(details, [graph, labels, values, out])
     with _progress_and_warnings() as status:
         result = api.solve(
             graph,
             labels,
+            values=values,
+            alpha=alpha,
+            spreading=spreading,
+            details=details,
             tolerance=tolerance,
             exact=exact,
             weight=_weight_choice(weight, unweighted),
@@ -114,6 +139,11 @@ def solve(
     size = f"{len(result.vertices):,} × {len(result.classes):,}"
     bound = _rounded(result.bound, ROUND_CEILING, digits=2)
     proof = f"each proved within {bound} of the truth" if result.bound else "all exact"
+    unreached, is_spreading = int(result.unreached.sum()), alpha is not None
+    if unreached:
+        print(left_out_in_words(unreached, len(result.vertices), is_spreading=is_spreading))
+    if result.too_close is not None and (too_close := int(result.too_close.sum())):
+        print(f"The label is too close to call at {too_close:,} of the vertices.")
     print(printable(f"Wrote {size} scores to {out}, {proof} ({result.method})."))
 
 
@@ -130,7 +160,13 @@ def _findings(result: "Verification") -> Iterator[str]:
             ("The maximum principle", properties.maximum_principle),
             ("The simplex property", properties.simplex_rows),
         ):
-            yield f"{name} {'holds' if holds else 'is broken'}, with the tolerance as slack."
+            if holds is not None:
+                yield f"{name} {'holds' if holds else 'is broken'}, with the tolerance as slack."
+    yield from result.notes
+    if result.wrong:
+        from labelspec.certify.graph import listed
+
+        yield f"Wrong labels at {listed(result.wrong)}. --details lists every vertex."
     if result.verdict != "pass":
         for worst in result.worst:
             place = f"vertex {excerpt(repr(worst.vertex), 60)}, class {excerpt(repr(worst.column), 60)}"
@@ -152,24 +188,36 @@ class VerifyCommand(ReportingCommand):
 
 def verify(
     graph: GraphFile,
-    labels: LabelsFile,
-    scores: ScoresFile,
+    labels: LabelsFile = None,
+    values: ValuesFile = None,
+    scores: ScoresFile = None,
+    predictions: PredictionsFile = None,
+    alpha: Alpha = None,
+    spreading: SpreadingForm = None,
     tolerance: Tolerance = DEFAULT_TOLERANCE,
     json: JsonFile = None,
+    details: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each vertex, as .csv.")] = None,
     weight: Weight = None,
     unweighted: Unweighted = False,
     directed: Directed = None,
     unlabeled: Unlabeled = None,
 ) -> None:
-    """Prove saved scores right or wrong on your own graph."""
+    """Prove saved scores or labels right or wrong on your own graph."""
     from labelspec.certify import api
 
     files = VerificationFiles(json=json)
-    with files.guarding(graph, labels, scores), _progress_and_warnings() as status:
+    inputs = [graph, labels, values, scores, predictions]
+    with files.guarding(*inputs), _progress_and_warnings() as status:
+        require_named_once(details, [*inputs, json])
         result = api.verify(
             graph,
             labels,
             scores,
+            predictions=predictions,
+            values=values,
+            alpha=alpha,
+            spreading=spreading,
+            details=details,
             tolerance=tolerance,
             weight=_weight_choice(weight, unweighted),
             directed=directed,

@@ -1,10 +1,14 @@
 """GraphLearning. It documents its classes as 0 to k − 1, so they go in unchanged."""
 
+from typing import Any
+
 import numpy as np
 from graphlearning.ssl import laplace, randomwalk
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 
+from labelspec._support.errors import LabelspecError
 from labelspec.candidates.adapters.common import GENEROUS_ACCURACY, Array, Library, Output, SparseArray
+from labelspec.estimators import Fit
 
 _WITHIN_ITS_TOLERANCE = {"accuracy": GENEROUS_ACCURACY, "max_walk": 100, "magnitudes": [0.01, 100]}
 
@@ -27,6 +31,23 @@ class GraphLearning(Library):
         "They run on all classes at once, and divide 0 by 0 for a class that is solved already: in `laplace`, one that "
         "touches no unlabeled vertex.",
     )
+
+    @staticmethod
+    def fit_of(model: Any) -> Fit | None:
+        if not isinstance(model, laplace | randomwalk):
+            return None
+        if not model.fitted:
+            raise LabelspecError(f"The {type(model).__name__} model is not fitted.")
+        W = model.graph.weight_matrix
+        if isinstance(model, randomwalk):
+            # Its seeds have the weight 1, where the definition's have 1 − α.
+            return Fit(graph=W - diags(W.diagonal()), scores=(1 - model.alpha) * model.prob, alpha=model.alpha)
+        settings = model.reweighting, model.normalization, model.order, model.mean_shift, bool(np.any(model.tau))
+        if settings != ("none", "combinatorial", 1, False, False):
+            raise LabelspecError(
+                "laplace is judged only with its default reweighting, normalization, order and shifts."
+            )
+        return Fit(graph=W, scores=model.prob)
 
     def harmonic(self, W: SparseArray, labeled: Array, Y: Array) -> Output:
         return {"scores": laplace(csr_matrix(W), **self.settings).fit(labeled, Y.argmax(axis=1))}

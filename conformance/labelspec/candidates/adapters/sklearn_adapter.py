@@ -7,15 +7,42 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading, SelfTrainingClassifier
 
+from labelspec._support.errors import LabelspecError
 from labelspec.candidates.adapters.common import GENEROUS_ACCURACY, Array, Library, Output, on_every_vertex
-from labelspec.estimators import UNLABELED, ClassValues, fit_and_predict
+from labelspec.estimators import UNLABELED, ClassValues, Fit, SelfTrainingRun, fit_and_predict
 
 _STATUSES = {"all_labeled": "all-labelled", "no_change": "no-additions", "max_iter": "round-cap"}
 _TO_THE_LIMIT = {"tol": 1e-11, "max_iter": 20_000}
 _NEAR_THE_LIMIT = {"accuracy": 1e-7, "max_walk": 100, "unanchored": True}
 _SPREADING = {"loops": "dropped", "degrees": "column", "zero_degree": "one", "rescale": "end"}
+_POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "cityblock": 1, "l1": 1, "chebyshev": np.inf}
+
+
+def _self_training_run(model: Any) -> SelfTrainingRun:
+    voter = model.estimator_
+    is_a_vote = (
+        isinstance(voter, KNeighborsClassifier) and voter.weights in ("uniform", None) and not voter.metric_params
+    )
+    power = is_a_vote and (voter.p if voter.metric == "minkowski" else _POWERS.get(voter.metric))
+    if not power or model.criterion != "threshold":
+        raise LabelspecError(
+            "Self-training is judged only with criterion='threshold', over a KNeighborsClassifier with uniform weights "
+            "and a Minkowski distance."
+        )
+    # scikit-learn gives the rounds the type of the labels.
+    rounds = model.labeled_iter_.astype(int)
+    return SelfTrainingRun(
+        rounds=rounds,
+        labels=model.transduction_,
+        most_rounds=model.max_iter,
+        k=voter.n_neighbors,
+        threshold=model.threshold,
+        power=power,
+        points=voter._fit_X if (rounds >= 0).all() else None,
+    )
 
 
 class OnSparseGraphs(Library):
@@ -65,6 +92,28 @@ class ScikitLearn(OnSparseGraphs):
             "tie_break": "any",
         },
     }
+
+    @staticmethod
+    def fit_of(model: Any) -> Fit | SelfTrainingRun | None:
+        while isinstance(model, Pipeline):
+            model = model[-1]
+        if not isinstance(model, LabelPropagation | LabelSpreading | SelfTrainingClassifier):
+            return None
+        if not hasattr(model, "transduction_"):
+            raise LabelspecError(f"The {type(model).__name__} is not fitted.")
+        if isinstance(model, SelfTrainingClassifier):
+            return _self_training_run(model)
+        # No public attribute has the graph, and a subclass with a kernel of its own overrides this method.
+        graph = model._get_kernel(model.X_)
+        return Fit(
+            graph=graph,
+            scores=model.label_distributions_,
+            classes=model.classes_.tolist(),
+            alpha=model.alpha if isinstance(model, LabelSpreading) else None,
+            spreading="sklearn",
+            steps=model.n_iter_,
+            underflowed=int((graph == 0).sum()) if model.kernel == "rbf" and isinstance(graph, np.ndarray) else 0,
+        )
 
     def _graph(self, W: Array) -> Any:
         return W.copy()  # fit divides the kernel's array in place.

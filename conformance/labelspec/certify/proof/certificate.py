@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import LEAST_NORMAL, Array, Sparse
+from labelspec.certify.arrays import LEAST_NORMAL, Array, Sparse, largest_in_rows
 from labelspec.certify.proof.rounding import EPS, round_up
+from labelspec.certify.proof.system import System
 
 _ENTRIES_AT_A_TIME = 2**16
 
@@ -32,6 +33,34 @@ def flow(arcs: Sparse, values: Array) -> tuple[Array, Array]:
     return total, (counts + 2) * (2 * EPS * size + LEAST_NORMAL)
 
 
+def residual(system: System, values: Array, *, by_differences: bool) -> tuple[Array, Array]:
+    """This returns what each equation lacks, for values on every column of the arcs, and a bound on its error by row.
+
+    One sparse product is quick. Differences are slower, and far finer where neighbours have nearly the same value.
+    """
+    arcs, own = system.arcs, values[: system.unknowns]
+    if by_differences and system.is_a_walk:
+        flows, errors = zip(*(flow(arcs, np.ascontiguousarray(column)) for column in values.T), strict=True)
+        return np.column_stack(flows), np.max(errors, axis=0)
+    total = arcs @ values
+    total -= system.degrees[:, None] * own
+    largest = max(values.max(), -values.min())
+    if system.is_a_walk:
+        size = 2 * largest * system.degrees
+    else:
+        sizes = largest_in_rows(abs(values))
+        size = arcs @ sizes + sizes[: system.unknowns]
+    roundings = np.diff(arcs.indptr) + 2
+    return total, (2 * EPS * roundings + system.weight_doubt) * size + roundings * (LEAST_NORMAL * max(1, largest))
+
+
+def least_error(system: System, scores: Array) -> float:
+    """Some score is at least this far from the truth, since errors within e leave a flow within 2·e·degree."""
+    total, error = residual(system, np.concatenate([scores, system.boundary]), by_differences=False)
+    shares = (largest_in_rows(abs(total)) - error) / (2 * system.degrees)
+    return float(np.nan_to_num(shares, posinf=0).max(initial=0) * (1 - 4 * EPS * (system.arcs.nnz + 4)))
+
+
 @dataclass(frozen=True)
 class Witness:
     """A witness is a v > 0 with Mv ≥ margin > 0. It proves that M has an inverse, with no negative entry."""
@@ -40,14 +69,17 @@ class Witness:
     margin: Array
 
     @staticmethod
-    def of(arcs: Sparse, v: Array) -> "Witness | None":
-        inflow, error = flow(arcs, np.concatenate([v, np.zeros(arcs.shape[1] - len(v))]))
+    def of(v: Array, inflow: Array, error: Array) -> "Witness | None":
+        """`inflow` is the residual of v with a zero boundary, which is −Mv."""
         margin = np.nextafter(-inflow - error, -np.inf)
         passes = (v > 0).all() and (margin > 0).all() and np.isfinite(margin).all()
         return Witness(v, margin) if passes else None
 
-    def radius(self, residual: Array, error: Array) -> Array:
+    def factor(self, residuals: Array, error: Array) -> float:
         """The bound is |z − z*| ≤ max(|r| / Mv)·v, entry by entry, for a residual r known to within that error."""
+        largest = ((largest_in_rows(abs(residuals)) + error) / self.margin).max()
         # The floors keep a quotient or a product from vanishing by underflow.
-        factor = np.maximum(round_up((abs(residual) + error) / self.margin).max(), LEAST_NORMAL)
-        return np.nan_to_num(round_up(factor * self.v + LEAST_NORMAL), nan=np.inf, posinf=np.inf)
+        return float(np.nan_to_num(round_up(largest + LEAST_NORMAL), nan=np.inf, posinf=np.inf))
+
+    def radius(self, factor: float) -> Array:
+        return round_up(factor * self.v + LEAST_NORMAL)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import Array
+from labelspec.certify.arrays import Array, largest_in_rows
 
 EPS = 2.0**-53
 
@@ -21,7 +21,7 @@ def round_up(values: Array) -> Array:
     return np.where(values > 0, np.nextafter(values * (1 + 8 * EPS), np.inf), values)
 
 
-def _widened(centre: Array, doubt: Array) -> tuple[Array, Array]:
+def widened(centre: Array, doubt: Array) -> tuple[Array, Array]:
     """The interval centre ± doubt is rounded outward, unless there is no doubt."""
     below = np.where(doubt == 0, centre, np.nextafter(centre - doubt, -np.inf))
     above = np.where(doubt == 0, centre, np.nextafter(centre + doubt, np.inf))
@@ -30,30 +30,41 @@ def _widened(centre: Array, doubt: Array) -> tuple[Array, Array]:
 
 @dataclass
 class Enclosure:
-    """The true scores of the unlabeled vertices lie within `radius` of the exact sum `high + low`.
-
-    Each array has a row for each class, and a column for each vertex.
-    """
+    """Each true score of an unknown vertex lies within that vertex's `radius` of the exact sum `high + low`."""
 
     high: Array
-    low: Array
+    """The array has a row for each vertex, and a column for each class."""
+    low: Array | None
     radius: Array
     method: str
 
-    def part(self, classes: int | slice, vertices: slice) -> "Enclosure":
-        place = classes, vertices
-        return Enclosure(self.high[place], self.low[place], self.radius[place], self.method)
+    @staticmethod
+    def exactly(values: Array) -> "Enclosure":
+        return Enclosure(values, np.zeros_like(values), np.zeros(len(values)), "inspection")
+
+    def __getitem__(self, vertices: slice) -> "Enclosure":
+        low = None if self.low is None else self.low[vertices]
+        return Enclosure(self.high[vertices], low, self.radius[vertices], self.method)
+
+    def radius_of_high(self) -> Array:
+        return self.radius if self.low is None else round_up(self.radius + largest_in_rows(abs(self.low)))
 
     def distance_from(self, values: Array) -> tuple[Array, Array]:
-        """This returns bounds on |values − truth|, which are equal where no rounding and no radius came in."""
+        """This bounds each row's largest |values − truth|. A bound from a NaN is NaN."""
+        if self.low is None:
+            distance = largest_in_rows(abs(values - self.high))
+            return widened(distance, round_up(self.radius + 2 * EPS * distance))
+        # The bounds are equal where no rounding and no radius came in.
         first, lost = two_sum(values, -self.high)
         second, also_lost = two_sum(lost, -self.low)
         difference, last_lost = two_sum(first, second)
-        doubt = round_up(self.radius + abs(also_lost) + abs(last_lost))
-        below, above = _widened(abs(difference), doubt)
-        return np.maximum(below, 0), above
+        below, above = widened(abs(difference), round_up(self.radius[:, None] + abs(also_lost) + abs(last_lost)))
+        return largest_in_rows(below), largest_in_rows(above)
 
-    def interval(self) -> tuple[Array, Array]:
-        below, above = _widened(self.high, round_up(self.radius + abs(self.low)))
-        # No true score is outside [0, 1]. fmax and fmin also replace a NaN.
-        return np.fmax(below, 0), np.fmin(above, 1)
+    def lead_of(self, columns: Array) -> tuple[Array, Array]:
+        """This bounds by how much each row's true score in that column exceeds the greatest of the others."""
+        others, rows = self.high.copy(), np.arange(len(columns))
+        chosen = others[rows, columns]
+        others[rows, columns] = -1  # With no other class, any lead will do.
+        lead = chosen - largest_in_rows(others)
+        return widened(lead, round_up(2 * self.radius_of_high() + 2 * EPS * abs(lead)))

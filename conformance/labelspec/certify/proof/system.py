@@ -1,66 +1,80 @@
 """The linear system behind a graph and its labels: Σ_j w_ij (f_j − f_i) = 0 at every unlabeled vertex i."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from labelspec._support.errors import LabelspecError
 from labelspec.certify.arrays import Array, Sparse
-from labelspec.certify.graph import UNLABELED, Graph, Labels
-from labelspec.certify.limits import MOST_ENTRIES
+from labelspec.certify.graph import UNLABELED, LabeledGraph
+from labelspec.certify.proof.reach import unreached_vertices
+from labelspec.certify.proof.rounding import Enclosure
 from labelspec.certify.proof.weights import checked_weights, is_symmetric
 
 _WIDEST_RESCALED_EXPONENT_RANGE = 1000
+_DENSE_SHARE = 0.05
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class System:
+    """Each unknown vertex i has the equation degrees[i]·x_i = Σ_j arcs[i, j]·x_j, for every column of x."""
+
     arcs: Sparse
-    """The matrix has a row for each unlabeled vertex. Its columns are the unlabeled vertices, then the labeled ones.
+    """The matrix has a row for each unknown vertex. Its columns are those vertices, then the rows of the boundary.
 
     It may hold several entries at one place, whose exact sum is the weight.
     """
+    boundary: Array
     order: Array
-    """Each column has its vertex's position in the graph here."""
-    codes: Array
-    """Each labeled vertex has its class here."""
-    classes: int
+    """Each unknown vertex has its position in the graph here."""
+    fixed: Array
+    """The scores of the vertices at these positions are known without a solve."""
+    unreached: Array
+    """This mask over the graph's vertices has those that reach no label."""
+    has_classes: bool
+    """The boundary is one-hot, and not real values."""
     symmetric: bool
+
+    is_a_walk: ClassVar[bool] = True
+    """The true degrees are the exact sums of the rows, so a score is an expectation over a random walk."""
 
     @property
     def unknowns(self) -> int:
         return int(self.arcs.shape[0])
 
+    @property
+    def columns(self) -> int:
+        return int(self.boundary.shape[1])
+
+    @property
+    def is_dense(self) -> bool:
+        return bool(self.arcs.nnz > _DENSE_SHARE * self.unknowns**2)
+
+    @property
+    def weight_doubt(self) -> float:
+        """Each true weight is within this share of the stored one."""
+        return 0.0
+
     @cached_property
     def degrees(self) -> Array:
-        return np.asarray(self.arcs.sum(axis=1))
+        return np.asarray(self.arcs @ np.ones(self.arcs.shape[1]))
 
-    def boundary(self, class_code: int) -> Array:
-        """The labeled vertices have these scores for the class."""
-        return np.asarray(self.codes == class_code, dtype=np.float64)
+    def fixed_scores(self) -> Array:
+        return self.boundary
+
+    def scores_from(self, solution: Enclosure) -> Enclosure:
+        return solution
 
     def with_zero_boundary(self, values: Array) -> Array:
-        """This extends values on the unlabeled vertices to all vertices."""
-        return np.concatenate([values, np.zeros(len(self.codes))])
+        return np.concatenate([values, np.zeros((len(self.boundary), *values.shape[1:]))])
 
-    def block(self, dtype: type = np.float64) -> Sparse:
-        """The block is M = D − W on the unlabeled vertices, with rounded sums. The proof does not use it."""
-        arcs = sparse.csr_array((self.arcs.data.astype(dtype), self.arcs.indices, self.arcs.indptr), self.arcs.shape)
-        return sparse.diags_array(self.degrees.astype(dtype), format="csr") - arcs[:, : self.unknowns]
-
-
-def _reaches_a_label(arcs_into: Sparse, labeled: Array) -> Array:
-    """One search finds these vertices, from an extra vertex that leads to every labeled one."""
-    n = arcs_into.shape[0]
-    indices = np.concatenate([arcs_into.indices, labeled.astype(arcs_into.indices.dtype)])
-    indptr = np.concatenate([arcs_into.indptr, [len(indices)]]).astype(indices.dtype)
-    extended = sparse.csr_array((np.ones(len(indices)), indices, indptr), shape=(n + 1, n + 1))
-    reached = np.zeros(n + 1, dtype=bool)
-    reached[csgraph.breadth_first_order(extended, n, return_predecessors=False)] = True
-    return reached[:n]
+    def block(self) -> Sparse:
+        """The block is M = D − W on the unknown vertices, with rounded sums. The proof does not use it."""
+        return sparse.diags_array(self.degrees, format="csr") - self.arcs[:, : self.unknowns]
 
 
 def _rescale(weights: Array) -> None:
@@ -71,37 +85,47 @@ def _rescale(weights: Array) -> None:
         np.ldexp(weights, -largest_exponent, out=weights)
 
 
-def system_of(graph: Graph, labels: Labels, *, rescaled: bool) -> System:
+def _neighbours_together(W: Sparse) -> Array:
+    """Neighbours that are near in memory make each sweep several times quicker."""
+    if W.nnz > _DENSE_SHARE * W.shape[0] ** 2:
+        return np.arange(W.shape[0])
+    return np.asarray(csgraph.reverse_cuthill_mckee(W, symmetric_mode=True))
+
+
+def rows_and_columns(W: Sparse, rows: Array, columns: Array) -> Sparse:
+    """The arcs into any other vertex are dropped."""
+    place = np.full(W.shape[1], -1, dtype=W.indices.dtype)
+    place[columns] = np.arange(len(columns))
+    taken = W[rows]
+    indices, data, indptr = place[taken.indices], taken.data, taken.indptr
+    if len(columns) < W.shape[1]:
+        kept = indices >= 0
+        indices, data = indices[kept], data[kept]
+        indptr = np.concatenate([[0], np.cumsum(kept)])[indptr].astype(indptr.dtype)
+    return sparse.csr_array((data, indices, indptr), shape=(len(rows), len(columns)))
+
+
+def system_of(given: LabeledGraph, *, rescaled: bool = True) -> System:
     """`rescaled` allows a common factor on the weights, which changes no score."""
-    n = len(graph.names)
-    if not labels.classes:
-        raise LabelspecError("No vertex is labeled.")
-    if n * len(labels.classes) > MOST_ENTRIES:
-        raise LabelspecError(f"{n:,} × {len(labels.classes):,} scores are past the limit of {MOST_ENTRIES:,}.")
-    is_labeled = labels.codes != UNLABELED
-    labeled = np.flatnonzero(is_labeled)
-
-    W = checked_weights(graph)
-    transposed = sparse.csr_array(W.T)
-    symmetric = is_symmetric(W, transposed)
-    stranded = np.flatnonzero(~_reaches_a_label(transposed, labeled))
-    del transposed
-    if stranded.size:
-        raise LabelspecError(
-            f"No labeled vertex can be reached from {graph.names_at(stranded)}.",
-            "Scores there are not determined. Label a vertex in each such part of the graph, or remove the part.",
-        )
-
-    # Neighbours that are near in memory make each sweep several times quicker.
-    sweep = csgraph.reverse_cuthill_mckee(W, symmetric_mode=symmetric)
-    order = np.concatenate([sweep[~is_labeled[sweep]], labeled.astype(sweep.dtype)])
-    column_of_vertex = np.empty(n, dtype=W.indices.dtype)
-    column_of_vertex[order] = np.arange(n)
-    arcs = W[order[: n - len(labeled)]]
-    arcs.indices = column_of_vertex[arcs.indices]
-    arcs.has_sorted_indices = False
+    labels, W = given.labels, checked_weights(given.graph)
+    with ThreadPoolExecutor(1) as beside:
+        ordering = beside.submit(_neighbours_together, W)
+        transposed = sparse.csr_array(W.T)
+        symmetric, unreached = is_symmetric(W, transposed), unreached_vertices(transposed, given)
+        del transposed
+    sweep = ordering.result()
+    order = sweep[((labels.codes == UNLABELED) & ~unreached)[sweep]]
+    arcs = rows_and_columns(W, order, np.concatenate([order, labels.positions]))
     if rescaled and arcs.nnz:
         _rescale(arcs.data)
     # Some SciPy methods add up repeated entries in place. That must fail, and not round a weight unnoticed.
     arcs.data.flags.writeable = False
-    return System(arcs, order, labels.codes[labeled], len(labels.classes), symmetric)
+    return System(
+        arcs=arcs,
+        boundary=labels.rows(),
+        order=order,
+        fixed=labels.positions,
+        unreached=unreached,
+        has_classes=labels.values is None,
+        symmetric=symmetric,
+    )

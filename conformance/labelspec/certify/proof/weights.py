@@ -12,6 +12,8 @@ from labelspec.certify.graph import Graph, listing
 
 
 def _require_legal(graph: Graph, W: Sparse) -> None:
+    if W.data.min(initial=0) >= 0 and W.data.max(initial=0) < np.inf:
+        return
     for fault, found in (("not finite", ~np.isfinite(W.data)), ("negative", W.data < 0)):
         places = np.flatnonzero(found)
         if places.size:
@@ -29,22 +31,31 @@ def _with_repeats_apart(entries: Sparse) -> Sparse:
     return sparse.csr_array((entries.data[order], entries.col[order], row_starts), shape=entries.shape)
 
 
-def checked_weights(graph: Graph) -> Sparse:
-    """The result is a sorted copy in CSR, without self-loops, which cancel, or stored zeros, which are no edges.
+def _with_short_indices(W: Sparse) -> Sparse:
+    if max(W.nnz, W.shape[0]) < 2**31:
+        W.indices = W.indices.astype(np.int32, copy=False)
+        W.indptr = W.indptr.astype(np.int32, copy=False)
+    return W
+
+
+def checked_weights(graph: Graph, *, loops: bool = False) -> Sparse:
+    """The result is in sorted CSR, without stored zeros, which are no edges. It may share the graph's arrays.
 
     Entries at one place stay apart, because their sum in binary64 would be the weight of another graph.
     """
     given = graph.weights if graph.weights.format == "csr" else graph.weights.tocoo()
     _require_legal(graph, given)
+    is_tidy = given.format == "csr" and given.has_canonical_format
+    if is_tidy and given.data.all() and (loops or not given.diagonal().any()):
+        return _with_short_indices(sparse.csr_array(given))
     W = sparse.csr_array(given, copy=True)
     W.sum_duplicates()
     # An exact solve takes each total from `exact_weights`, and needs only one entry to mark its place.
     if W.nnz < given.nnz and not graph.exact_weights:
         W = _with_repeats_apart(given.tocoo())
-    if max(W.nnz, W.shape[0]) < 2**31:
-        W.indices = W.indices.astype(np.int32, copy=False)
-        W.indptr = W.indptr.astype(np.int32, copy=False)
-    W.data[row_of_each_entry(W) == W.indices] = 0
+    W = _with_short_indices(W)
+    if not loops:
+        W.data[row_of_each_entry(W) == W.indices] = 0
     W.eliminate_zeros()
     return W
 

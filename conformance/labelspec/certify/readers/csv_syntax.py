@@ -20,6 +20,7 @@ from pyarrow import csv as arrow_csv
 from labelspec._support.errors import LabelspecError
 from labelspec._support.text import counted, excerpt
 from labelspec.certify.readers.numbers import Column
+from labelspec.certify.readers.paths import content_of
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_CHARACTERS = 2**20
@@ -137,7 +138,7 @@ def _without_padded_quotes(path: Path, text: str, delimiter: str, lines_above: i
 
 
 def read_csv_text(path: Path, required: tuple[str, ...]) -> CsvText:
-    text = path.read_bytes().decode("utf-8-sig")
+    text = content_of(path).decode("utf-8-sig")
     title_lines, delimiter, width = _find_header(path, text, required)
     text = text[sum(map(len, title_lines)) :]
     body = text.encode()

@@ -1,8 +1,7 @@
-"""Graphs from CSV edge lists."""
+"""Graphs from tables of edges."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from labelspec.certify.readers.names import check_spellings
 from labelspec.certify.readers.numbers import first_match, plain_whole_numbers
 from labelspec.certify.readers.options import ReadOptions, chosen_weight
 from labelspec.certify.readers.table import Table
+from labelspec.certify.readers.tables import read_table
 
 _ENDS = ("source", "target")
 _DIRECTION_HINT = (
@@ -38,7 +38,7 @@ class _Rows:
     def refuse_pairs(self, pairs: Array, fault: str, hint: str) -> None:
         if len(pairs):
             earlier, later = sorted(pairs[0].tolist())
-            raise self.table.error(later, f"{self.edge(later)} {fault}, after line {self.table.line(earlier)}", hint)
+            raise self.table.error(later, f"{self.edge(later)} {fault}, after {self.table.place(earlier)}", hint)
 
 
 def _vertices(table: Table, vertex_count: int | None) -> tuple[Sequence[Any], Array]:
@@ -53,8 +53,8 @@ def _vertices(table: Table, vertex_count: int | None) -> tuple[Sequence[Any], Ar
         if numbers.max() < count:
             return range(count), numbers[codes]
     names = encoded.dictionary.to_pylist()
-    check_spellings(str(table.path), names)
-    return names, codes
+    check_spellings(table.source, names)
+    return table.in_their_own_type(names, *map(table.index_of, _ENDS)), codes
 
 
 def _weights(table: Table, options: ReadOptions) -> Array:
@@ -66,11 +66,11 @@ def _weights(table: Table, options: ReadOptions) -> Array:
     def is_numeric(name: str) -> bool:
         return any(map(table.is_numeric, others[name]))
 
-    chosen = chosen_weight(options.weight, others, is_numeric, str(table.path))
+    chosen = chosen_weight(options.weight, others, is_numeric, table.source)
     if chosen is None:
         return np.ones(len(table.columns[0]))
     if len(others[chosen]) > 1:
-        raise LabelspecError(f"{table.path} has two columns named {chosen!r}.", "Rename one of them.")
+        raise LabelspecError(f"{table.source} has two columns named {chosen!r}.", "Rename one of them.")
     return table.weights(others[chosen][0], exact=options.exact)
 
 
@@ -99,6 +99,8 @@ def _require_plainly_undirected(rows: _Rows, opposite_pairs: Array) -> None:
     if is_edge[opposite_pairs].any():
         problem = f"{rows.edge(row)} is listed one way and others both ways, so the graph may be directed or not"
         raise rows.table.error(row, problem, _DIRECTION_HINT)
+    if rows.table.says_directed:
+        raise LabelspecError(f"{rows.table.source} has a comment that calls the graph directed.", _DIRECTION_HINT)
     # Gephi says in this column what each row is.
     for index in rows.table.indices_of("type"):
         row = first_match(rows.table.columns[index], "(?i)^directed$")
@@ -124,9 +126,9 @@ def _arcs(rows: _Rows, directed: bool | None) -> tuple[Array, Array, Array]:
     return both_ways(rows.sources[keep], rows.targets[keep], rows.weights[keep])
 
 
-def read_edge_list(path: Path, options: ReadOptions, vertex_count: int | None) -> Graph:
+def read_edge_list(given: Any, options: ReadOptions, vertex_count: int | None) -> Graph:
     """`vertex_count` is the length of an array of labels, which allows for numbered vertices with no edge."""
-    table = Table(path, *_ENDS)
+    table = read_table(given, *_ENDS, what="The data frame of edges")
     table.require_no_row_in_a_cell()
     names, ends = _vertices(table, vertex_count)
     index = NameIndex(names)

@@ -4,6 +4,7 @@ networkx's reader drops nested graphs and edges whose ids collide, and misreads 
 walked here, and its count of edges is compared with the number that were read.
 """
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from labelspec.certify.readers.matrices import from_entries, require_square
 from labelspec.certify.readers.names import in_number_order
 from labelspec.certify.readers.numbers import BadNumber, read_weights
 from labelspec.certify.readers.options import ReadOptions, WeightChoice, chosen_weight, text_looks_numeric
+from labelspec.certify.readers.paths import content_of
 
 _IS_DIRECTED = {"true": True, "1": True, "false": False, "0": False}
 _IS_DIRECTED_BY_DEFAULT = {"directed": True, "undirected": False}
@@ -52,7 +54,7 @@ def _text(element: Element) -> str:
 class _Document:
     def __init__(self, path: Path):
         self.path = path
-        self._root = parse(path).getroot()
+        self._root = parse(io.BytesIO(content_of(path))).getroot()
         self._namespace = self._root.tag.removesuffix("graphml")
         if _local_name(self._root) != "graphml":
             raise LabelspecError(f"{path} is not GraphML: its root element is {excerpt(self._root.tag, 60)!r}.")

@@ -8,14 +8,17 @@ from scipy import sparse
 
 from labelspec._support.errors import LabelspecError
 from labelspec.certify.graph import Graph, LabeledGraph
+from labelspec.certify.limits import MOST_ENTRIES
 from labelspec.certify.proof.weights import checked_weights, is_symmetric
 from labelspec.certify.readers.labels import read_labels
 from labelspec.certify.readers.matrices import from_matrix
 from labelspec.certify.readers.networkx_graphs import from_networkx, is_networkx_graph
-from labelspec.certify.readers.numpy_files import read_npy, read_npz
+from labelspec.certify.readers.numpy_files import array_or_table, read_npy, read_npz
 from labelspec.certify.readers.options import ReadOptions, Unstated
 from labelspec.certify.readers.pandas_objects import graph_from_frame, is_data_frame, is_default_axis, is_series
 from labelspec.certify.readers.paths import ARRAY_OR_TABLE, TABLES, as_path, extension, reading
+from labelspec.certify.readers.tables import is_frame
+from labelspec.certify.readers.values import read_values
 
 _GRAPH_FILES = (".npz", *ARRAY_OR_TABLE, ".mtx", ".graphml")
 
@@ -57,6 +60,13 @@ def _from_file(path: Path, options: ReadOptions, vertex_count: int | None) -> Gr
     return from_matrix(read_npy(path), exact=options.exact)
 
 
+def _is_an_edge_table(given: Any) -> bool:
+    """A square pandas frame may have vertices named source and target."""
+    if not is_data_frame(given):
+        return is_frame(given)
+    return {"source", "target"} <= {str(name).casefold() for name in given.columns if name not in given.index}
+
+
 def read_graph(given: Any, options: ReadOptions, vertex_count: int | None = None) -> Graph:
     path = as_path(given)
     if path:
@@ -64,6 +74,10 @@ def read_graph(given: Any, options: ReadOptions, vertex_count: int | None = None
             return _from_file(path, options, vertex_count)
     if is_networkx_graph(given):
         return from_networkx(given, options)
+    if _is_an_edge_table(given):
+        from labelspec.certify.readers.edge_list import read_edge_list
+
+        return read_edge_list(given, options, vertex_count)
     _require_no_weight_choice(options)
     if is_data_frame(given):
         return graph_from_frame(given, exact=options.exact)
@@ -73,17 +87,27 @@ def read_graph(given: Any, options: ReadOptions, vertex_count: int | None = None
 def _vertex_count(labels: Any) -> int | None:
     """Labels that come by position tell how many vertices there are."""
     if isinstance(labels, np.ndarray):
-        return labels.size
+        return len(labels) if labels.ndim else None
     if isinstance(labels, list | tuple) or (is_series(labels) and is_default_axis(labels.index)):
         return len(labels)
     return None
 
 
-def read_labeled_graph(given_graph: Any, given_labels: Any, options: ReadOptions) -> LabeledGraph:
-    path = as_path(given_labels)
-    if path:
-        given_labels = read_npy(path) if extension(path, "labels", ARRAY_OR_TABLE) == ".npy" else path
+def read_labeled_graph(
+    given_graph: Any, given_labels: Any, options: ReadOptions, *, real: bool = False
+) -> LabeledGraph:
+    """`real` says that the labels are real boundary values."""
+    given_labels = array_or_table(given_labels, "values" if real else "labels")
     graph = read_graph(given_graph, options, _vertex_count(given_labels))
     if options.directed is not None and not options.directed:
         _require_undirected(graph)
-    return LabeledGraph(graph, read_labels(given_labels, graph, options.unlabeled))
+    if real:
+        labels = read_values(given_labels, graph, exact=options.exact)
+    else:
+        labels = read_labels(given_labels, graph, options.unlabeled)
+    n, columns = len(graph.names), len(labels.classes)
+    if not len(labels.positions):
+        raise LabelspecError("No vertex has a value." if real else "No vertex is labeled.")
+    if n * columns > MOST_ENTRIES:
+        raise LabelspecError(f"{n:,} × {columns:,} scores are past the limit of {MOST_ENTRIES:,}.")
+    return LabeledGraph(graph, labels)

@@ -1,5 +1,7 @@
-"""Labels from arrays, mappings, pandas series and CSV files."""
+"""Labels from arrays, mappings, pandas series and tables."""
 
+import re
+import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from pathlib import Path
@@ -9,14 +11,17 @@ import numpy as np
 
 from labelspec._support.errors import LabelspecError
 from labelspec.certify.arrays import Array, first_true
-from labelspec.certify.graph import UNLABELED, Graph, Labels, as_number
+from labelspec.certify.graph import UNLABELED, Graph, LabeledGraph, Labels, NameIndex, Predictions, as_number, listed
 from labelspec.certify.readers.matrices import plain_array
 from labelspec.certify.readers.names import check_spellings, require_vertex_order, vertex_positions
+from labelspec.certify.readers.numpy_files import array_or_table
 from labelspec.certify.readers.pandas_objects import is_series, row_positions
 from labelspec.certify.readers.paths import reading
+from labelspec.certify.readers.tables import is_frame, read_table
 from labelspec.certify.readers.unlabeled import is_missing, meaning_unlabeled
 
 _Markers = Sequence[Any] | None
+_FRACTIONAL = re.compile(r"-?[0-9]*\.[0-9]*[1-9][0-9]*(e[+-]?[0-9]+)?")
 
 
 def _plain_value(label: Any) -> Any:
@@ -107,10 +112,8 @@ def _from_series(given: Any, graph: Graph, markers: _Markers) -> Labels:
     return _labels(values, positions, graph, markers, source, is_array=len(values) == len(graph.names))
 
 
-def _from_table(path: Path, graph: Graph, markers: _Markers) -> Labels:
-    from labelspec.certify.readers.table import Table
-
-    table = Table(path, "vertex", "label")
+def _from_table(given: Any, graph: Graph, markers: _Markers) -> Labels:
+    table = read_table(given, "vertex", "label", what="The data frame of labels")
     vertex_column, label_column = table.index_of("vertex"), table.index_of("label")
     table.require_no_row_in_a_cell()
     table.require_no_row_in_the_title(vertex_column, lambda name: graph.index.position(name) is not None)
@@ -121,18 +124,61 @@ def _from_table(path: Path, graph: Graph, markers: _Markers) -> Labels:
     for row, (vertex, label) in enumerate(zip(vertices, values.tolist(), strict=True)):
         if label_of.setdefault(vertex, label) != label:
             raise table.error(row, f"the vertex {vertex!r} is listed again with another label")
-    check_spellings(str(path), dict.fromkeys(filter(None, label_of.values())))
-    labels = _labels(values, vertex_positions(vertices, graph, str(path)), graph, markers, str(path))
-    return Labels(labels.classes, labels.codes, from_text=True)
+    check_spellings(table.source, dict.fromkeys(filter(None, label_of.values())))
+    values[:] = table.in_their_own_type(values.tolist(), label_column)
+    labels = _labels(values, vertex_positions(vertices, graph, table.source), graph, markers, table.source)
+    return Labels(labels.classes, labels.codes, from_text=table.is_text)
 
 
-def read_labels(given: Any, graph: Graph, markers: _Markers) -> Labels:
-    """`markers` are the labels that the user says mean no label. A path is that of a CSV file."""
+def _read(given: Any, graph: Graph, markers: _Markers) -> Labels:
     if isinstance(given, Path):
         with reading(given):
             return _from_table(given, graph, markers)
+    if is_frame(given):
+        return _from_table(given, graph, markers)
     if is_series(given):
         return _from_series(given, graph, markers)
     if isinstance(given, Mapping):
         return _from_mapping(given, graph, markers)
     return _from_array(given, graph, markers)
+
+
+def read_labels(given: Any, graph: Graph, markers: _Markers) -> Labels:
+    """`markers` are the labels that the user says mean no label. A path is that of a table."""
+    labels = _read(given, graph, markers)
+    if fractional := [name for name in labels.classes if _FRACTIONAL.fullmatch(str(name))]:
+        message = f"The labels {listed(fractional)} are read as classes. For real boundary values, pass --values."
+        warnings.warn(f"{message} In Python, that is values=.", stacklevel=2)
+    return labels
+
+
+def read_predictions(given: Any, labeled_graph: LabeledGraph, markers: _Markers) -> Predictions:
+    """Predictions have the formats of labels. Their classes are matched to the labels' by value or by text."""
+    classes = labeled_graph.labels.classes
+    index = NameIndex(classes)
+    if markers is None:
+        # The labels have settled which doubtful words are classes.
+        markers = [""] if index.position(UNLABELED) is not None else ["", UNLABELED]
+    read = _read(array_or_table(given, "predictions"), labeled_graph.graph, markers)
+    by_number: dict[int | None, int] = {
+        whole: code for code, name in enumerate(classes) if (whole := _as_whole(name)) is not None
+    }
+    names, codes = list(classes), []
+    for name in read.classes:
+        code = index.position(name)
+        code = by_number.get(_as_whole(name)) if code is None else code
+        if code is None:
+            code = len(names)
+            names.append(name)
+        codes.append(code)
+    if len(names) - len(classes) == len(codes):
+        raise LabelspecError(
+            "The predictions have none of the labels' classes.",
+            f"The classes are {listed(classes)}, and the predictions have {listed(read.classes) or 'no label'}.",
+        )
+    return Predictions(np.array([*codes, UNLABELED], dtype=np.int32)[read.codes], names)
+
+
+def _as_whole(name: Any) -> int | None:
+    """One file may have 1 where another has 1.0."""
+    return as_number(name.removesuffix(".0") if isinstance(name, str) else name)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from labelspec._support.errors import LabelspecError
-from labelspec.certify.arrays import LEAST_NORMAL, Array, first_true
+from labelspec.certify.arrays import LEAST_NORMAL, Array, Sparse, first_true
 from labelspec.certify.graph import Graph
 from labelspec.certify.limits import MOST_VERTICES
 
@@ -29,7 +29,7 @@ def plain_array(values: Any, what: str, dtype: type | None = None) -> Array:
     if hasattr(values, "columns"):
         raise LabelspecError(
             f"{what} cannot be read from a {type(values).__name__}, whose column names would be ignored.",
-            "Pass an array, or a pandas object that has the vertices as its index.",
+            "Pass an array, a pandas object that has the vertices as its index, or a table with named columns.",
         )
     try:
         return np.asarray(values, dtype=dtype)
@@ -47,7 +47,7 @@ def as_doubles(values: Array, what: str) -> Array:
         raise LabelspecError(f"{what} must be an array of real numbers: {problem}.") from None
 
 
-def _as_fraction(value: Any) -> Fraction:
+def as_fraction(value: Any) -> Fraction:
     if hasattr(value, "as_integer_ratio"):
         return Fraction(*value.as_integer_ratio())
     if hasattr(value, "denominator"):
@@ -58,7 +58,7 @@ def _as_fraction(value: Any) -> Fraction:
 def _exact_totals(rows: Array, columns: Array, values: Array) -> dict[tuple[int, int], Fraction]:
     totals: dict[tuple[int, int], Fraction] = {}
     for row, column, value in zip(rows.tolist(), columns.tolist(), values.tolist(), strict=True):
-        totals[row, column] = totals.get((row, column), 0) + _as_fraction(value)
+        totals[row, column] = totals.get((row, column), 0) + as_fraction(value)
     return totals
 
 
@@ -101,6 +101,15 @@ def _from_sparse(matrix: Any, *, exact: bool) -> Graph:
     return from_entries(names, entries.row, entries.col, entries.data, exact=exact)
 
 
+def _compressed(dense: Array) -> Sparse:
+    """SciPy's own conversion goes by coordinates, which takes several times the time and memory."""
+    is_stored = dense != 0
+    index_type = np.int32 if dense.size < 2**31 else np.int64
+    indices = np.broadcast_to(np.arange(len(dense), dtype=index_type), dense.shape)[is_stored]
+    indptr = np.concatenate([[0], np.cumsum(is_stored.sum(axis=1))]).astype(index_type)
+    return sparse.csr_array((dense[is_stored].astype(np.float64, copy=False), indices, indptr), shape=dense.shape)
+
+
 def from_matrix(matrix: Any, *, exact: bool) -> Graph:
     if hasattr(matrix, "tocoo"):
         return _from_sparse(matrix, exact=exact)
@@ -108,6 +117,8 @@ def from_matrix(matrix: Any, *, exact: bool) -> Graph:
     keep_objects = exact and isinstance(matrix, list | tuple)
     dense = plain_array(matrix, _WEIGHTS, object if keep_objects else None)
     require_square(dense.shape, _WEIGHTS)
+    if dense.dtype in (np.float32, np.float64) and not exact:
+        return Graph(_compressed(dense), range(len(dense)))
     if dense.dtype.kind in "biuf":
         rows, columns = np.nonzero(dense)
     else:

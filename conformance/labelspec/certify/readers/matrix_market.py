@@ -4,6 +4,7 @@ SciPy's reader takes as much of a number as fits, fills a short file with zeros,
 PyArrow splits the text here, and every cell and count is checked.
 """
 
+import io
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,7 @@ from labelspec.certify.graph import Graph
 from labelspec.certify.limits import MOST_ENTRIES
 from labelspec.certify.readers.matrices import from_entries, require_square
 from labelspec.certify.readers.numbers import BadNumber, Column, first_match, read_weights
+from labelspec.certify.readers.paths import content_of
 
 _BANNER = re.compile(
     r"\s*%%?MatrixMarket[ \t]+matrix[ \t]+(?P<format>coordinate|array)"
@@ -172,7 +174,7 @@ def _with_mirror_images(header: _Header, rows: Array, columns: Array, values: Ar
 
 def read_matrix_market(path: Path, *, exact: bool) -> Graph:
     # A comment may be in any encoding. Anywhere else, a replaced byte is refused with the cell that holds it.
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(io.BytesIO(content_of(path)), "utf-8-sig", errors="replace").read()
     header = _read_header(path, text)
     with ThreadPoolExecutor(min(_MOST_THREADS, pa.cpu_count())) as pool:
         blocks = list(pool.map(partial(_read_block, header, text, exact), _blocks(text, header.end)))

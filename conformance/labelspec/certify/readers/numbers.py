@@ -1,5 +1,6 @@
 """Numbers from a column of text, with no digit lost unnoticed."""
 
+import math
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -65,11 +66,12 @@ def _nearest_doubles(column: Column) -> Array:
 
 
 def _as_fractions(column: Column, doubles: Array) -> Array:
-    if not np.isfinite(doubles).all():
+    if np.isinf(doubles).any():
         return doubles
     # The text of a zero may have any exponent, and is not worth expanding.
     pairs = zip(column.to_pylist(), doubles.tolist(), strict=True)
-    return np.array([_exact_value(text) if double else Fraction(0) for text, double in pairs], dtype=object)
+    values = (double if math.isnan(double) else _exact_value(text) if double else Fraction(0) for text, double in pairs)
+    return np.fromiter(values, dtype=object, count=len(doubles))
 
 
 def read_numbers(column: Column, *, exact: bool) -> Array:

@@ -14,7 +14,7 @@ from labelspec.certify.arrays import Array
 from labelspec.certify.graph import Graph
 from labelspec.certify.limits import MOST_ENTRIES
 from labelspec.certify.readers.matrices import from_matrix, require_square
-from labelspec.certify.readers.paths import reading
+from labelspec.certify.readers.paths import ARRAY_OR_TABLE, as_path, extension, reading
 
 
 def _require_honest_header(file: Any, stored_bytes: int, name: str) -> None:
@@ -40,6 +40,15 @@ def read_npy(path: Path) -> Array:
         if file.read(1):
             raise LabelspecError(f"{path} goes on after its first array.", "Save one array to a file.")
     return array
+
+
+def array_or_table(given: Any, what: str) -> Any:
+    """A .npy file becomes its array, and a table's file a Path. Another library's series becomes a list."""
+    if path := as_path(given):
+        return read_npy(path) if extension(path, what, ARRAY_OR_TABLE) == ".npy" else path
+    if hasattr(given, "to_pylist") and not hasattr(given, "columns"):
+        return given.to_pylist()
+    return given.to_list() if hasattr(given, "to_list") and not hasattr(given, "index") else given
 
 
 def read_npz(path: Path, *, exact: bool) -> Graph:

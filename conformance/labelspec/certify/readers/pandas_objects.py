@@ -57,18 +57,13 @@ def _places(wanted: list[Any], axis: Any) -> list[int] | None:
     return places if len(set(places)) == len(wanted) == len(axis) else None
 
 
-def _values(frame: Any) -> Array:
-    """A common type for unlike columns could round their numbers."""
-    return np.asarray(frame.to_numpy(dtype=object if frame.dtypes.nunique() > 1 else None))
+def frame_values(frame: Any) -> Array:
+    """A common type for unlike columns could round their numbers. A missing value becomes NaN."""
+    values = np.asarray(frame.to_numpy(dtype=object if frame.dtypes.nunique() > 1 else None))
+    return np.where(frame.isna(), np.nan, values) if values.dtype == object else values
 
 
 def graph_from_frame(frame: Any, *, exact: bool) -> Graph:
-    column_only_names = {str(name).casefold() for name in frame.columns if name not in frame.index}
-    if {"source", "target"} <= column_only_names:
-        raise LabelspecError(
-            "The data frame is a table of edges, and only a square matrix of weights is read from a data frame.",
-            "Save it as a .csv file, or build a networkx graph from it.",
-        )
     require_square(frame.shape, "The graph's data frame")
     names = frame.index.tolist()
     columns = _places(names, frame.columns)
@@ -82,7 +77,7 @@ def graph_from_frame(frame: Any, *, exact: bool) -> Graph:
             )
         names = named_axes[0].tolist()
         columns = list(range(len(names)))
-    graph = from_matrix(_values(frame)[:, columns], exact=exact)
+    graph = from_matrix(frame_values(frame)[:, columns], exact=exact)
     graph.names = names
     if in_number_order(names) not in (None, names):
         graph.why_unordered = "The graph's vertices have one order by number and another in its data frame"
@@ -104,4 +99,4 @@ def scores_from_frame(frame: Any, graph: Graph, labels: Labels) -> Array:
             )
         require_class_order(labels, source.lower())
         columns = list(range(len(frame.columns)))
-    return _values(frame)[np.argsort(rows)][:, columns]
+    return frame_values(frame)[np.argsort(rows)][:, columns]

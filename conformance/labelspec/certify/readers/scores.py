@@ -17,8 +17,9 @@ from labelspec.certify.readers.names import (
     vertex_positions,
 )
 from labelspec.certify.readers.numpy_files import read_npy
-from labelspec.certify.readers.pandas_objects import is_data_frame, scores_from_frame
+from labelspec.certify.readers.pandas_objects import is_data_frame, is_series, scores_from_frame
 from labelspec.certify.readers.paths import ARRAY_OR_TABLE, as_path, extension, reading
+from labelspec.certify.readers.tables import is_frame
 
 _LEAST_TOLERANCE_FOR_ROUNDED_SCORES = 1e-15
 
@@ -47,6 +48,12 @@ def _in_order(given: Any, graph: Graph, labels: Labels) -> Array:
         return _from_file(path, graph, labels)
     if is_data_frame(given):
         return scores_from_frame(given, graph, labels)
+    if is_series(given) and labels.values is not None:
+        return scores_from_frame(given.to_frame(labels.classes[0]), graph, labels)
+    if is_frame(given):
+        from labelspec.certify.readers.score_table import read_score_table
+
+        return read_score_table(given, graph, labels)
     require_class_order(labels, "the scores")
     if isinstance(given, Mapping):
         return _from_mapping(given, graph)
@@ -56,9 +63,9 @@ def _in_order(given: Any, graph: Graph, labels: Labels) -> Array:
 
 def read_scores(given: Any, labeled_graph: LabeledGraph, tolerance: float) -> Array:
     graph, labels = labeled_graph.graph, labeled_graph.labels
-    if not labels.classes:
-        raise LabelspecError("No vertex is labeled.")
     values = _in_order(given, graph, labels)
+    if values.ndim == 1 and labels.values is not None:
+        values = values[:, None]
     scores = as_doubles(values, "The scores")
     if tolerance < _LEAST_TOLERANCE_FOR_ROUNDED_SCORES and np.isfinite(scores).all() and (scores != values).any():
         raise LabelspecError(

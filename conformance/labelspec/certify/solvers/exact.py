@@ -29,7 +29,8 @@ def _integer_weights(system: System, exact_weights: Mapping[tuple[int, int], Fra
     arcs = system.arcs
     if not exact_weights and arcs.data.max() < 2**53 and (arcs.data == np.floor(arcs.data)).all():
         return np.asarray(arcs.data.astype(np.int64).astype(object))
-    places = zip(system.order[row_of_each_entry(arcs)].tolist(), system.order[arcs.indices].tolist(), strict=True)
+    vertices = np.concatenate([system.order, system.fixed])
+    places = zip(vertices[row_of_each_entry(arcs)].tolist(), vertices[arcs.indices].tolist(), strict=True)
     ratios = [
         exact_weights.get(place, weight).as_integer_ratio()
         for place, weight in zip(places, arcs.data.tolist(), strict=True)
@@ -41,6 +42,13 @@ def _integer_weights(system: System, exact_weights: Mapping[tuple[int, int], Fra
         shared = math.gcd(*row)
         weights += (weight // shared for weight in row)
     return np.array(weights, dtype=object)
+
+
+def _over_a_common_denominator(values: Array) -> tuple[Array, int]:
+    ratios = [value.as_integer_ratio() for value in values.ravel().tolist()]
+    common = math.lcm(*(denominator for _, denominator in ratios))
+    numerators = [numerator * (common // denominator) for numerator, denominator in ratios]
+    return np.array(numerators, dtype=object).reshape(values.shape), common
 
 
 @dataclass
@@ -65,21 +73,23 @@ class IntegerSystem:
         """An M-matrix's determinant, which every denominator divides, is at most the product of its diagonal."""
         return math.ceil(sum(map(math.log2, self.degrees))) + 1
 
-    def dense(self) -> tuple[fmpz_mat, fmpz_mat]:
+    def dense_solution(self) -> Any:
         arcs, u = self.system.arcs, self.system.unknowns
         rows = row_of_each_entry(arcs)
         inner = arcs.indices < u
         M = np.zeros((u, u), dtype=object)
-        B = np.zeros((u, self.system.classes), dtype=object)
+        B = np.zeros((u, self.system.columns), dtype=object)
+        boundary, denominator = _over_a_common_denominator(self.system.boundary)
         np.subtract.at(M, (rows[inner], arcs.indices[inner]), self.weights[inner])
         np.fill_diagonal(M, self.degrees)
-        np.add.at(B, (rows[~inner], self.system.codes[arcs.indices[~inner] - u]), self.weights[~inner])
-        return fmpz_mat(M.tolist()), fmpz_mat(B.tolist())
+        np.add.at(B, rows[~inner], self.weights[~inner, None] * boundary[arcs.indices[~inner] - u])
+        solution: Any = fmpz_mat(M.tolist()).solve(fmpz_mat(B.tolist()))
+        return solution / denominator
 
     def holds_for(self, numerators: Array, denominator: Any, class_code: int) -> bool:
         """This says whether the fractions are exactly the scores of the class."""
         arcs = self.system.arcs
-        boundary = self.system.boundary(class_code).astype(int).astype(object)
+        boundary = self.system.boundary[:, class_code].astype(int).astype(object)
         values = np.concatenate([numerators, boundary * denominator])
         weighted_sums = np.add.reduceat(self.weights * values[arcs.indices], arcs.indptr[:-1])
         return bool((weighted_sums == self.degrees * numerators).all())
@@ -143,14 +153,14 @@ def _lifted(integers: IntegerSystem) -> list[list[fmpq]] | None:
     system = integers.system
     count = (2 * integers.bits + 64) // _DIGIT_BITS + 1
     u = system.unknowns
-    solved = system.classes - 1
+    solved = system.columns - 1
     if max(integers.degrees) >= 2**40 or count * u * solved > _MOST_DIGITS_HELD:
         return None
     arcs = sparse.csr_array(
         (integers.weights.astype(np.int64), system.arcs.indices, system.arcs.indptr), system.arcs.shape, copy=True
     )
     M = sparse.diags_array(integers.degrees.astype(np.int64), dtype=np.int64, format="csr") - arcs[:, :u]
-    one_hot = (system.codes[:, None] == np.arange(solved)).astype(np.int64)
+    one_hot = system.boundary[:, :solved].astype(np.int64)
     digits = _digits(M, arcs[:, u:] @ one_hot, count)
     if digits is None:
         return None
@@ -166,13 +176,12 @@ def _lifted(integers: IntegerSystem) -> list[list[fmpq]] | None:
 
 def exact_scores(system: System, exact_weights: Mapping[tuple[int, int], Fraction]) -> list[list[fmpq]]:
     """The result has a row for each class, over the unlabeled vertices. A system past the limits raises TooLarge."""
-    if system.classes == 1 or not system.unknowns:
-        return [[fmpq(1)] * system.unknowns] * system.classes
+    if (system.has_classes and system.columns == 1) or not system.unknowns:
+        return [[fmpq(1)] * system.unknowns] * system.columns
     integers = IntegerSystem.of(system, exact_weights)
     u = system.unknowns
-    if system.arcs.nnz < u * u // 8 and (lifted := _lifted(integers)):
+    if system.has_classes and system.arcs.nnz < u * u // 8 and (lifted := _lifted(integers)):
         return lifted
     if u * u * integers.bits > MOST_EXACT_WORK:
         raise TooLarge(f"an exact solve would need fractions of about {integers.bits:,} bits at {u:,} vertices")
-    M, B = integers.dense()
-    return [list(column) for column in zip(*M.solve(B).tolist(), strict=True)]
+    return [list(column) for column in zip(*integers.dense_solution().tolist(), strict=True)]

@@ -1,4 +1,4 @@
-"""Enclosures for systems that binary64 cannot certify: by Arb's ball arithmetic, and at last exactly."""
+"""Enclosures for tolerances finer than elimination can prove: by Arb's ball arithmetic, and at last exactly."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -29,15 +29,17 @@ def _split(value: Any, from_float: Callable[[float], Any]) -> tuple[float, float
 
 def _enclosure(columns: list[list[Any]], from_float: Callable[[float], Any], method: str) -> Enclosure:
     parts = np.array([[_split(value, from_float) for value in column] for column in columns])
-    high, low, radius = np.moveaxis(parts, 2, 0)
-    return Enclosure(high, low, np.nan_to_num(round_up(radius), nan=np.inf), method)
+    high, low, radius = parts.T
+    return Enclosure(high, low, np.nan_to_num(round_up(radius.max(axis=1)), nan=np.inf, posinf=np.inf), method)
 
 
 def _in_balls(system: System, bits: int) -> Enclosure | None:
     arcs, u = system.arcs, system.unknowns
+    met = np.unique(arcs.indices[arcs.indices >= u])
+    exit_of = {column: place for place, column in enumerate(met.tolist())}
     with ctx.workprec(bits):
         # Rows are divided by their degrees, so only the time that a walk takes to meet a label sets the precision.
-        M, B = arb_mat(u, u), arb_mat(u, system.classes)
+        M, exits = arb_mat(u, u), arb_mat(u, len(met))
         for i in range(u):
             row = slice(arcs.indptr[i], arcs.indptr[i + 1])
             weights = list(map(arb, arcs.data[row].tolist()))
@@ -47,7 +49,8 @@ def _in_balls(system: System, bits: int) -> Enclosure | None:
                 if j < u:
                     M[i, j] -= weight / degree
                 else:
-                    B[i, int(system.codes[j - u])] += weight / degree
+                    exits[i, exit_of[j]] += weight / degree
+        B = exits * arb_mat(system.boundary[met - u].tolist())
         try:
             return _enclosure(M.solve(B).transpose().tolist(), arb, f"ball arithmetic at {bits} bits")
         except ZeroDivisionError:

@@ -1,41 +1,19 @@
-"""An algebraic multigrid cycle, as a preconditioner.
+"""A smoothed-aggregation multigrid cycle, as a preconditioner.
 
-PyAMG picks the coarse points. The cycle is sparse products alone, which release the interpreter lock, so that
-classes can be solved side by side.
+PyAMG picks the aggregates. The cycle is sparse products alone, which take a block of columns and release the
+interpreter lock.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from pyamg.aggregation import standard_aggregation
-from pyamg.classical.interpolate import direct_interpolation
-from pyamg.classical.split import RS
-from pyamg.strength import classical_strength_of_connection
 from scipy import sparse
 
-from labelspec.certify.arrays import Array, Sparse
+from labelspec.certify.arrays import Array, Sparse, with_data
 
-Coarsening: TypeAlias = Callable[[Sparse, Array], Sparse]
-"""A coarsening takes a matrix and its damped inverse diagonal, and gives the interpolation from a coarser level."""
-
-_COARSEST = 400
-_DAMPING = 0.75
-
-
-def by_aggregates(A: Sparse, damping: Array) -> Sparse:
-    """Aggregation is quick to set up, and good where neighbouring weights are alike."""
-    aggregates = sparse.csr_array(standard_aggregation(A)[0], dtype=A.dtype)
-    smoothing = A @ aggregates
-    smoothing.data *= np.repeat(damping, np.diff(smoothing.indptr))
-    return aggregates - smoothing
-
-
-def by_strength(A: Sparse, damping: Array) -> Sparse:
-    """Ruge and Stüben's coarsening follows the heavy arcs."""
-    strong = classical_strength_of_connection(A, 0.25)
-    return sparse.csr_array(direct_interpolation(A, strong, RS(strong)))
+_COARSEST = 300
+_DAMPING = 1.5
 
 
 @dataclass(frozen=True)
@@ -46,38 +24,41 @@ class Level:
     interpolation: Sparse
 
 
+def _damping(A: Sparse, smooth: Array) -> Array:
+    """A row's weighted sum of magnitudes bounds the step, so that smoothing converges on any level."""
+    return np.asarray(np.nan_to_num(_DAMPING * smooth / (with_data(A, abs(A.data)) @ smooth), posinf=0))
+
+
 class Multigrid:
-    def __init__(self, A: Sparse, coarsening: Coarsening):
+    def __init__(self, A: Sparse, smooth: Array):
+        """`smooth` is the positive vector that A takes nearly to zero."""
         self._levels: list[Level] = []
-        self._dtype = A.dtype
-        most_entries = 3 * A.nnz
-        while True:
-            # The damping is bounded by the row's sum of magnitudes, so that smoothing converges on any level.
-            damping = np.nan_to_num(2 * _DAMPING / abs(A).sum(axis=1), posinf=0).astype(A.dtype)
-            if A.shape[0] <= _COARSEST or A.nnz > most_entries:
+        most_entries, smooth = 2 * A.nnz, smooth.astype(A.dtype)
+        while A.shape[0] > _COARSEST and A.nnz < most_entries:
+            damping, members = _damping(A, smooth), sparse.csr_array(standard_aggregation(A)[0])
+            if not 0 < members.shape[1] < 0.7 * members.shape[0]:
                 break
-            interpolation = coarsening(A, damping)
-            if not 0 < interpolation.shape[1] < 0.9 * interpolation.shape[0]:
-                break
+            aggregates = with_data(members, np.repeat(smooth, np.diff(members.indptr)))
+            smoothing = A @ aggregates
+            smoothing.data *= np.repeat(damping, np.diff(smoothing.indptr))
+            interpolation = aggregates - smoothing
             restriction = sparse.csr_array(interpolation.T)
-            self._levels.append(Level(A, damping, restriction, interpolation))
+            self._levels.append(Level(A, damping[:, None], restriction, interpolation))
             A = restriction @ (A @ interpolation)
-        self._last_damping = damping
-        self._inverse: Array | None = None
+            smooth = np.ones(A.shape[0], dtype=A.dtype)
+        damping = _damping(A, smooth)
+        self._coarsest = sparse.diags_array(damping, format="csr")
         if A.shape[0] <= _COARSEST:
             scaled = np.nan_to_num(damping[:, None] * A.toarray().astype(np.float64))
-            self._inverse = (np.linalg.pinv(scaled, rcond=1e-14) * damping).astype(A.dtype)
+            self._coarsest = sparse.csr_array((np.linalg.pinv(scaled, rcond=1e-14) * damping).astype(A.dtype))
 
-    def _cycle(self, b: Array, depth: int) -> Array:
+    def __call__(self, b: Array, depth: int = 0) -> Array:
         if depth == len(self._levels):
-            if self._inverse is None:
-                return np.asarray(self._last_damping * b)
-            return np.asarray(np.einsum("ij,j", self._inverse, b))
+            return np.asarray(self._coarsest @ b)
         level = self._levels[depth]
         x = level.damping * b
-        x += level.interpolation @ self._cycle(level.restriction @ (b - level.A @ x), depth + 1)
-        x += level.damping * (b - level.A @ x)
+        rest = level.A @ x
+        x += level.interpolation @ self(level.restriction @ np.subtract(b, rest, out=rest), depth + 1)
+        rest = level.A @ x
+        x += np.multiply(np.subtract(b, rest, out=rest), level.damping, out=rest)
         return np.asarray(x)
-
-    def __call__(self, residual: Array) -> Array:
-        return self._cycle(residual.astype(self._dtype), 0).astype(np.float64)

@@ -1,149 +1,125 @@
-"""Refinement improves scores until their certificate is as tight as asked, with stronger methods as weak ones stall."""
+"""Refinement improves scores in binary64 until their certificate is as tight as asked, or the solver stalls."""
 
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from labelspec.certify.arrays import Array
-from labelspec.certify.proof.certificate import Witness, flow
+from labelspec.certify.arrays import THREADS, Array, largest_in_rows, side_by_side
+from labelspec.certify.proof.certificate import Witness, residual
 from labelspec.certify.proof.rounding import EPS, Enclosure, round_up, two_sum
 from labelspec.certify.proof.system import System
-from labelspec.certify.solvers.approximate import Solve, Solver, solvers_for
+from labelspec.certify.solvers.approximate import SOLVER_FAILURES, Solve
 
 Progress = Callable[[str], None]
 
-_MOST_THREADS = 4
+_MOST_COLUMNS_IN_A_BLOCK = 16
+_MOST_CLASSES_WITH_ONE_DERIVED = 5
 _MOST_GAIN_IN_A_ROUND = 1e-11
 _LEAST_GAIN_IN_A_ROUND = 1 / 8
-_FAILURES = (RuntimeError, ValueError, MemoryError, np.linalg.LinAlgError)
+_ROUNDS_FOR_A_WITNESS = 3
+_REMAINDER_FOR_A_WITNESS = 0.4
+
+
+def _blocks(columns: int) -> list[slice]:
+    """Each thread gets as many blocks. One sparse product then serves all the columns of a block."""
+    count = min(columns, THREADS * -(-columns // (THREADS * _MOST_COLUMNS_IN_A_BLOCK)))
+    return [slice(columns * block // count, columns * (block + 1) // count) for block in range(count)]
 
 
 class Refinement:
-    def __init__(self, system: System, progress: Progress, guess: Array | None = None):
-        self._system, self._progress = system, progress
-        shape = system.classes, system.unknowns
-        high = np.full(shape, 1 / system.classes) if guess is None else guess
-        self.enclosure = Enclosure(high, np.zeros(shape), np.full(shape, np.inf), "nothing")
-        self.limits: list[str] = []
-        """These are the reasons why it could go no further."""
-        self._witness: Witness | None = None
-        self._solvers = solvers_for(system) if system.unknowns else iter(())
-        self._current: tuple[Solver, Solve] | None = None
-        self._high_precision: Iterator[Enclosure] | None = None
-        if system.classes == 1 or not system.unknowns:
-            self.enclosure = Enclosure(np.ones(shape), np.zeros(shape), np.zeros(shape), "inspection")
+    def __init__(self, system: System, guess: Array | None):
+        self._system = system
+        self._high = np.zeros((system.unknowns, system.columns)) if guess is None else guess
+        self._low: Array | None = None
+        self.witness: Witness | None = None
+        self._has_a_derived_class = (
+            guess is None
+            and system.is_a_walk
+            and system.has_classes
+            and system.columns <= _MOST_CLASSES_WITH_ONE_DERIVED
+        )
 
-    @property
-    def radius(self) -> float:
-        return float(self.enclosure.radius.max(initial=0))
-
-    def _correction(self, solve: Solve, residual: Array, wanted: float) -> Array:
+    def _correction(self, solve: Solve, residuals: Array, wanted: float) -> Array:
         """`wanted` is what may remain of max |r_i| / d_i."""
-        size = (abs(residual) / self._system.degrees).max()
-        remainder = min(0.1, max(wanted / size, _MOST_GAIN_IN_A_ROUND))
-        return np.asarray(solve(residual / size, remainder) * size)
+        size = (largest_in_rows(abs(residuals)) / self._system.degrees).max()
+        residuals /= size
+        try:
+            correction = solve(residuals, min(_REMAINDER_FOR_A_WITNESS, max(wanted / size, _MOST_GAIN_IN_A_ROUND)))
+        except SOLVER_FAILURES:
+            return np.full_like(residuals, np.nan)
+        correction *= size
+        return correction
 
     def _find_witness(self, solve: Solve) -> Witness | None:
         """The witness is sought near M⁻¹d, the expected number of steps until a walk meets a label."""
         system = self._system
-        v = np.zeros(system.unknowns)
-        residual = system.degrees
-        for _ in range(3):
-            v += self._correction(solve, residual, 0.2)
-            if witness := Witness.of(system.arcs, v):
+        v, inflow = np.zeros((2, system.unknowns, 1))
+        for _ in range(_ROUNDS_FOR_A_WITNESS):
+            v += self._correction(solve, system.degrees[:, None] + inflow, _REMAINDER_FOR_A_WITNESS)
+            if not np.isfinite(v).all():
+                return None
+            inflow, error = residual(system, system.with_zero_boundary(v), by_differences=v.max() > 1e8)
+            if witness := Witness.of(v[:, 0], inflow[:, 0], error):
                 return witness
-            inflow, _ = flow(system.arcs, system.with_zero_boundary(v))
-            residual = system.degrees + inflow
         return None
 
-    def _residual(self, class_code: int) -> tuple[Array, Array]:
-        system = self._system
-        high, low = self.enclosure.high[class_code], self.enclosure.low[class_code]
-        residual, error = flow(system.arcs, np.concatenate([high, system.boundary(class_code)]))
-        if low.any():
-            more, more_error = flow(system.arcs, system.with_zero_boundary(low))
-            residual += more
-            error = round_up(error + more_error + 2 * EPS * abs(residual))
-        return residual, error
+    def _residual(self, values: Array, low: Array | None, by_differences: bool) -> tuple[Array, Array]:
+        total, error = residual(self._system, values, by_differences=by_differences)
+        if low is not None:
+            more, more_error = residual(self._system, self._system.with_zero_boundary(low), by_differences=False)
+            total += more
+            error = round_up(error + more_error + 2 * EPS * largest_in_rows(abs(total)))
+        return total, error
 
     @np.errstate(all="ignore")
-    def _refine_class(self, witness: Witness, solve: Solve, target: float, class_code: int) -> None:
-        high = self.enclosure.high[class_code]
-        low = self.enclosure.low[class_code]
-        radius = self.enclosure.radius[class_code]
-        residual, error = self._residual(class_code)
-        radius[:] = witness.radius(residual, error)
-        wanted = 0.5 * target * (witness.margin / self._system.degrees).min() / witness.v.max()
-        while (before := radius.max()) > target:
-            correction = self._correction(solve, residual, wanted)
-            saved = high.copy(), low.copy() if low.any() else 0.0, radius.copy()
-            # If a step fails from here on, the old radius must not vouch for the new scores.
-            radius[:] = np.inf
-            # The low part costs a second residual, so it is kept only where binary64 alone is too coarse.
-            if wanted > 100 * EPS:
-                high += correction
+    def _refine(self, witness: Witness, solve: Solve, goal: float, by_differences: bool, block: slice) -> float:
+        """This returns the witness's factor for these columns, whose scores it changes only for the better."""
+        system, u = self._system, self._system.unknowns
+        values = np.concatenate([self._high[:, block], system.boundary[:, block]])
+        low = None if self._low is None else self._low[:, block].copy()
+        residuals, error = self._residual(values, low, by_differences)
+        factor, wanted = witness.factor(residuals, error), 0.5 * goal * (witness.margin / system.degrees).min()
+        while factor > goal:
+            correction = self._correction(solve, residuals, wanted)
+            if low is None:
+                values[:u] += correction
             else:
-                high[:], low[:] = two_sum(high, low + correction)
-            residual, error = self._residual(class_code)
-            after = witness.radius(residual, error)
-            if not after.max() < before:
-                high[:], low[:], radius[:] = saved
-                return
-            radius[:] = after
-            if after.max() > _LEAST_GAIN_IN_A_ROUND * before:
-                return
+                values[:u], low = two_sum(values[:u], low + correction)
+            residuals, error = self._residual(values, low, by_differences)
+            before, after = factor, witness.factor(residuals, error)
+            if after < before:
+                factor, self._high[:, block] = after, values[:u]
+                if self._low is not None:
+                    self._low[:, block] = low
+            if not after < _LEAST_GAIN_IN_A_ROUND * before:
+                break
+        return factor
 
-    def _with_current_solver(self, target: float) -> None:
-        assert self._current
-        solver, solve = self._current
-        classes = self._system.classes
-        self._witness = self._witness or self._find_witness(solve)
-        if not self._witness:
-            return
-        self.enclosure.method = solver.name
-        refine = partial(self._refine_class, self._witness, solve, target)
-        threads = min(_MOST_THREADS, os.cpu_count() or 1) if solver.thread_safe else 1
-        pool = ThreadPoolExecutor(threads)
-        try:
-            for done, _ in enumerate(pool.map(refine, range(classes - 1)), start=1):
-                self._progress(f"{solver.name}: {done} of {classes} classes")
-        finally:
-            pool.shutdown(cancel_futures=True)
-        # Rows sum to 1, so the last class starts close.
-        self.enclosure.radius[-1] = np.inf
-        self.enclosure.high[-1] = 1 - self.enclosure.high[:-1].sum(axis=0)
-        if self.enclosure.low[-1].any():
-            self.enclosure.low[-1] = 0
-        refine(classes - 1)
+    def _with_the_last_class_derived(self, refine: Callable[[slice], float]) -> float:
+        """Rows sum to 1, so the last class starts close."""
+        others = self._system.columns - 1
+        factors = side_by_side(refine, _blocks(others))
+        self._high[:, -1] = 1 - self._high[:, :-1] @ np.ones(others)
+        self._has_a_derived_class = False
+        return max(*factors, refine(slice(others, None)))
 
     @np.errstate(all="ignore")
-    def _in_binary64(self, target: float) -> None:
-        while self.radius > target:
-            with suppress(*_FAILURES):
-                if not self._current:
-                    solver = next(self._solvers, None)
-                    if solver is None:
-                        return
-                    self._progress(f"{solver.name}: setting up")
-                    self._current = solver, solver.prepare()
-                self._with_current_solver(target)
-            if self.radius > target:
-                self._current = None
-
-    def tighten(self, target: float) -> bool:
-        """The result says whether the radius is now at most the target. If not, it is the least that was reached."""
-        self._in_binary64(target)
-        if self.radius > target and not self._high_precision:
-            from labelspec.certify.solvers.high_precision import high_precision_enclosures
-
-            self._high_precision = high_precision_enclosures(self._system, self._progress, self.limits)
-            reached = f"reached only a bound of {self.radius:.1e}" if self._witness else "gave no bound"
-            self.limits.append(f"binary64 {reached}, as happens when a walk takes very long to meet a label")
-        while self._high_precision and self.radius > target and (tighter := next(self._high_precision, None)):
-            if tighter.radius.max() < self.radius:
-                self.enclosure = tighter
-        return self.radius <= target
+    def enclosure(self, solve: Solve, target: float, method: str) -> Enclosure | None:
+        """The result shares its arrays with any earlier one, which it replaces. It is None if no witness is found."""
+        system = self._system
+        witness = self.witness = self.witness or self._find_witness(solve)
+        if not witness:
+            return None
+        goal = 0.99 * target / witness.v.max()
+        rounding = EPS * max(1, abs(system.boundary).max()) * system.degrees / witness.margin
+        by_differences = goal < 20 * (rounding * (np.diff(system.arcs.indptr) + 2)).max()
+        # A low part costs a second residual, so it is kept only where one double is too coarse.
+        if self._low is None and goal < 8 * rounding.max():
+            self._low = np.zeros_like(self._high)
+        refine = partial(self._refine, witness, solve, goal, by_differences)
+        if self._has_a_derived_class:
+            factor = self._with_the_last_class_derived(refine)
+        else:
+            factor = max(side_by_side(refine, _blocks(system.columns)))
+        return Enclosure(self._high, self._low, witness.radius(factor), method)
