@@ -216,7 +216,6 @@ def test_hard_labels_from_networkx():
     [
         ({"b": "cat"}, []),
         ({"b": "dog"}, []),
-        ({"b": "eel", "a": "cat"}, ["b"]),
         ({"a": "cat"}, ["b"]),
         ({"a": "dog", "b": "dog"}, ["a"]),
     ],
@@ -227,3 +226,8 @@ def test_a_tie_allows_either_class_and_nothing_else(predictions, wrong):
     assert (result.verdict, result.wrong) == ("fail" if wrong else "pass", wrong)
     solution = labelspec.solve(G, BY_NAME)
     assert (solution.labels[::2], solution.too_close.tolist()) == (["cat", "dog"], [False, True, False])
+
+
+def test_a_predicted_class_that_no_vertex_has_is_refused():
+    with refused("have 0, and no labeled vertex has that class"):
+        labelspec.verify(path_graph(1, 2), [1, -1, 2], predictions=[0, 1, 1])

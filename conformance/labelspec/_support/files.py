@@ -43,20 +43,20 @@ def is_stream(path: Path) -> bool:
     return names_a_descriptor or not stat.S_ISREG(status.st_mode) or _own_descriptor(status) is not None
 
 
-def _append(path: Path, content: bytes | memoryview) -> None:
+def _append(path: Path, *content: bytes | memoryview) -> None:
     # Opening standard output again would give it a second position, and the two would write over each other.
     descriptor = _own_descriptor(path.stat())
     sys.stdout.flush()
     with suppress(BrokenPipeError), open(descriptor or path, "ab", closefd=not descriptor) as stream:
-        stream.write(content)
+        stream.writelines(content)
 
 
-def _replace(path: Path, content: bytes | memoryview) -> None:
+def _replace(path: Path, *content: bytes | memoryview) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
-            file.write(content)
+            file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
@@ -66,13 +66,13 @@ def _replace(path: Path, content: bytes | memoryview) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, content: bytes | memoryview) -> None:
+def write_atomically(path: Path, *content: bytes | memoryview) -> None:
     """A reader sees the old file or the new one, never a part."""
     try:
         if is_stream(path):
-            _append(path, content)
+            _append(path, *content)
         else:
-            _replace(path.resolve(), content)
+            _replace(path.resolve(), *content)
     except OSError as problem:
         raise LabelspecError(f"Cannot write {path}: {problem.strerror}.") from None
 

@@ -53,9 +53,9 @@ class OutputFile:
                 "Name another file for the output, or delete that one first.",
             )
 
-    def write(self, content: bytes | memoryview) -> None:
+    def write(self, *content: bytes | memoryview) -> None:
         self.require_usable()
-        write_atomically(self.path, content)
+        write_atomically(self.path, *content)
 
 
 def same_file(first: Path, second: Path) -> bool:

@@ -2,6 +2,9 @@
 
 import re
 
+FIRST_FAILURE = "First failure"
+"""A progress message that starts with this stays on the screen."""
+
 
 def printable(text: str) -> str:
     """Spells out control and direction characters, so that they cannot act on a terminal or break XML."""

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sysconfig
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -39,14 +39,15 @@ class Channel(Protocol):
 
 
 class Process:
-    def __init__(self, argv: Sequence[str]):
+    def __init__(self, argv: Sequence[str], defaults: Mapping[str, str]):
+        """`defaults` are environment variables that the user's own override."""
         # So that `-- labelspec serve` is found in a virtual environment that was never activated.
         path = os.pathsep.join((os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")))
         pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
             # Roomy pipes let the candidate work through a slow case while the harness builds the next ones.
             self._child = subprocess.Popen(
-                argv, **pipes, pipesize=2**18, start_new_session=True, env=os.environ | {"PATH": path}
+                argv, **pipes, pipesize=2**18, start_new_session=True, env={**defaults, **os.environ, "PATH": path}
             )
         except OSError as problem:
             hint = "Give the program and its arguments as separate words after --, as in: -- python solver.py"

@@ -5,7 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -16,12 +16,13 @@ import msgspec
 from labelspec._support.errors import LabelspecError, suggestion
 from labelspec._support.files import status_of
 from labelspec._support.text import encodable
-from labelspec.candidates.adapters import adapters
+from labelspec.candidates.adapters import BUILT_IN, adapters
 from labelspec.candidates.process import Channel, Process
 from labelspec.candidates.worker import PICKLED
 from labelspec.protocols import Candidate
 
 _WORKER = (sys.executable, "-P", "-m", "labelspec.candidates.worker")
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,15 @@ class Target:
     words: str
     """These are the words to type after `labelspec replay CASE`."""
 
+    one_thread: bool = field(default=False, kw_only=True)
+    """Copies that run side by side would only slow each other with threads of their own."""
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.words.partition(" ")[0] in BUILT_IN
+
     def open(self) -> Channel:
-        return Process(self.argv)
+        return Process(self.argv, _ONE_THREAD if self.one_thread else {})
 
 
 AnyTarget: TypeAlias = str | Path | Sequence[str] | Candidate | Callable[..., Any] | ModuleType | Target

@@ -65,7 +65,7 @@ def compare_scores(truth: Truth, scores: Array) -> Findings:
     findings = Findings.empty(len(scores))
 
     def compare(vertices: Array, true_scores: Enclosure, ranking: Enclosure) -> None:
-        given = scores[vertices]
+        given = scores.take(vertices, axis=0)
         is_finite = np.isfinite(largest_in_rows(abs(given)))
         below, above = true_scores.distance_from(given)
         findings.below[vertices] = np.where(is_finite, np.fmax(below, 0), np.inf)
@@ -83,13 +83,13 @@ def compare_scores(truth: Truth, scores: Array) -> Findings:
 
 
 def compare_labels(truth: Truth, codes: Array, tolerance: float) -> Findings:
-    """A label's error is how far its true score is below the greatest. For no known class it is 1."""
+    """A label's error is how far its true score is below the greatest. A missing label has the error 1."""
     findings = Findings.empty(len(codes))
     findings.given[:] = codes
 
     def compare(vertices: Array, true_scores: Enclosure, ranking: Enclosure) -> None:
         chosen = codes[vertices]
-        is_a_class = (chosen >= 0) & (chosen < truth.system.columns)
+        is_a_class = chosen != UNLABELED
         least_lead, most_lead = true_scores.lead_of(np.where(is_a_class, chosen, 0))
         findings.below[vertices] = np.where(is_a_class, np.fmax(-most_lead, 0), 1)
         findings.above[vertices] = np.where(is_a_class, np.fmin(np.maximum(-least_lead, 0), 1), 1)

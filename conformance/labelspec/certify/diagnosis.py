@@ -41,8 +41,6 @@ class _Diagnosis:
     def _early_labels(self, answer: Predictions) -> Iterator[str]:
         vertices = np.flatnonzero(self._judged & (answer.codes != UNLABELED))
         codes = answer.codes[vertices]
-        if not len(codes) or codes.max() >= len(self._given.labels.classes):
-            return
 
         def mismatches(scores: Array) -> float:
             """A zero row is a tie that a loop breaks for its first class."""

@@ -137,6 +137,4 @@ class Predictions:
     """Hard labels, to be judged in place of scores."""
 
     codes: Array
-    """Each vertex has the place of its class among the classes, UNLABELED, or a code past them for any other class."""
-    names: list[Any]
-    """The classes are followed by those that no labeled vertex has."""
+    """Each vertex has the place of its class among the classes, or UNLABELED."""

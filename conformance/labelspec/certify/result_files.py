@@ -12,7 +12,7 @@ import numpy as np
 from labelspec._support.errors import LabelspecError
 from labelspec._support.outputs import OutputFile, opens_with
 from labelspec.certify.arrays import Array
-from labelspec.certify.graph import UNLABELED, Predictions
+from labelspec.certify.graph import UNLABELED
 from labelspec.certify.readers.formulas import escaped
 from labelspec.certify.readers.numpy_files import read_npy
 from labelspec.certify.readers.paths import extension, reading
@@ -52,17 +52,19 @@ def _as_csv(vertices: Sequence[Any], header: Sequence[Any], columns: Iterable[An
     yield content.getvalue()
 
 
-def _scores_as_csv(result: CertifiedScores) -> bytes:
+def _scores_as_csv(result: CertifiedScores) -> Iterator[bytes]:
     columns: Iterable[Any] = result.scores.T
     if result.scores.dtype == object:
         columns = ([_fraction_text(x) if isinstance(x, Fraction) else None for x in column] for column in columns)
-    return b"".join(_as_csv(result.vertices, result.classes, columns))
+    return _as_csv(result.vertices, result.classes, columns)
 
 
-def _as_npy(result: CertifiedScores) -> memoryview:
-    content = io.BytesIO()
-    np.save(content, result.scores, allow_pickle=False)
-    return content.getbuffer()
+def _as_npy(scores: Array) -> Iterator[bytes | memoryview]:
+    """`np.save` into memory would copy the scores."""
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(scores))
+    yield header.getvalue()
+    yield scores.data
 
 
 def scores_output(path: Path, shape: tuple[int, int], *, are_distributions: bool) -> OutputFile:
@@ -76,7 +78,7 @@ def scores_output(path: Path, shape: tuple[int, int], *, are_distributions: bool
 
 
 def write_scores(output: OutputFile, result: CertifiedScores) -> None:
-    output.write(_as_npy(result) if is_array_file(output.path) else _scores_as_csv(result))
+    output.write(*(_as_npy(result.scores) if is_array_file(output.path) else _scores_as_csv(result)))
 
 
 def details_output(path: Path) -> OutputFile:
@@ -92,12 +94,11 @@ def write_predictions(output: OutputFile, result: CertifiedScores) -> None:
     assert result.predicted
     labels = _class_names(result.classes, np.where(result.unreached, UNLABELED, result.predicted.codes))
     columns = labels, result.too_close, ~result.unreached
-    output.write(b"".join(_as_csv(result.vertices, ["label", "too_close", "reaches_label"], columns)))
+    output.write(*_as_csv(result.vertices, ["label", "too_close", "reaches_label"], columns))
 
 
 def write_details(output: OutputFile, judgement: Judgement) -> None:
-    findings, system, answer = judgement.findings, judgement.truth.system, judgement.answer
-    classes = answer.names if isinstance(answer, Predictions) else judgement.given.labels.classes
+    findings, system, classes = judgement.findings, judgement.truth.system, judgement.given.labels.classes
     standing = np.where(findings.is_wrong, 0, np.where(findings.is_right, 1, 2))
     standing[(findings.true == UNLABELED) & ~findings.is_wrong] = UNLABELED
     columns = {
@@ -107,7 +108,7 @@ def write_details(output: OutputFile, judgement: Judgement) -> None:
         "reaches_label": ~system.unreached,
         "label_is": _class_names(["wrong", "right", "too close"], standing),
     }
-    output.write(b"".join(_as_csv(judgement.given.graph.names, list(columns), columns.values())))
+    output.write(*_as_csv(judgement.given.graph.names, list(columns), columns.values()))
 
 
 def _scores_in_csv(path: Path) -> Array | None:
@@ -128,10 +129,9 @@ def _could_be_solved(scores: Array) -> bool:
     """Each row is a distribution, to within the bound, and each class has the 1 of a labeled vertex."""
     if scores.ndim != 2 or scores.dtype != np.float64 or not scores.size:
         return False
-    scores = scores[~np.isnan(scores).all(axis=1)]
-    if not (scores.size and scores.min() >= 0 and (scores.max(axis=0) == 1).all()):
+    if not (np.fmin.reduce(scores, axis=None) >= 0 and (np.fmax.reduce(scores, axis=0) == 1).all()):
         return False
-    return bool(abs(scores.sum(axis=1) - 1).max() <= scores.shape[1] * LOOSEST_BOUND)
+    return not (abs(scores @ np.ones(scores.shape[1]) - 1) > scores.shape[1] * LOOSEST_BOUND).any()
 
 
 def _scores_in(path: Path) -> Array | None:

@@ -28,12 +28,13 @@ def _widest(enclosure: Enclosure) -> float:
 
 
 class Truth:
-    def __init__(self, system: System, progress: Progress, guess: Array | None = None):
+    def __init__(self, system: System, progress: Progress, guess: Array | None = None, *, is_near: bool = False):
+        """`is_near` says that the guess may need no more than its certificate."""
         self.system, self._progress = system, progress
         self.limits: list[str] = []
         """These are the reasons why it could go no further."""
         self.most_dense = MOST_DENSE_UNKNOWNS
-        self._refinement, self._solvers = Refinement(system, guess), solvers_for(system)
+        self._refinement, self._solvers = Refinement(system, guess), solvers_for(system, has_a_lot_to_solve=not is_near)
         self._working: tuple[str, Solve] | None = None
         self._slower_methods = self._beyond_residuals()
         shape = system.unknowns, system.columns

@@ -19,6 +19,7 @@ from labelspec.certify.summary import is_settled, labels_in_words, left_out_in_w
 from labelspec.certify.truth import Truth, system_for
 
 _WORST_SHOWN = 5
+_COLUMNS_TRIED_AT_ONCE = 4
 _MOST_UNKNOWNS_POLISHED = 10_000
 _TIGHT = 1e-12
 _LOOSEST_START = 1e-3
@@ -30,7 +31,7 @@ def _finite(low: float, high: float) -> tuple[float, float]:
 
 def _guess(system: System, scores: Array) -> Array:
     """If the scores are right, they are the answer already, and need only their certificate."""
-    guess: Array = scores[system.order]
+    guess: Array = scores.take(system.order, axis=0)
     np.fmax(guess, system.boundary.min(), out=guess)
     np.fmin(guess, system.boundary.max(), out=guess)
     return guess
@@ -54,8 +55,8 @@ class Judgement:
         system = system_for(given, spreading)
         self._scores = None if isinstance(answer, Predictions) else answer
         guess = _guess(system, self._scores) if self._scores is not None and system.is_a_walk else None
-        self._least_error = 0.0 if guess is None or not system.unknowns else least_error(system, guess)
-        self.truth = Truth(system, progress, guess)
+        self._least_error = 0.0 if guess is None else least_error(system, guess[:, :_COLUMNS_TRIED_AT_ONCE])
+        self.truth = Truth(system, progress, guess, is_near=guess is not None and self._least_error < _TIGHT * 100)
         if self._least_error > tolerance:
             progress("proved wrong; finding the wrong vertices")
             if not thorough:
@@ -87,6 +88,9 @@ class Judgement:
             if is_settled(self.low, self.high, tolerance) or not reached or not truth.radius:
                 break
             target = truth.radius / 1000 if self.low <= tolerance else min(truth.radius / 2, self.low / 500)
+        if self._scores is not None and truth.system.is_a_walk and self.low <= tolerance < self.high:
+            self._least_error = least_error(truth.system, _guess(truth.system, self._scores))
+            self._compare()
         # A small system is cheap to solve well, which leaves fewer labels too close to call.
         counts = self.label_counts()
         if counts and counts.too_close and truth.system.unknowns <= _MOST_UNKNOWNS_POLISHED:

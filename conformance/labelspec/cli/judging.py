@@ -66,7 +66,12 @@ def check(
         bool, typer.Option("--update-baseline", help="Record today's failures in the baseline.")
     ] = False,
     shard: Annotated[str, typer.Option(metavar="I/N", help="Judge part I of N of the cases.")] = "1/1",
-    jobs: Annotated[int, typer.Option(metavar="N", help="Run N copies of the candidate side by side.")] = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Run N copies of the candidate side by side.  [default: 1, or up to 4 for an adapter]"
+        ),
+    ] = None,
     save: Annotated[Path, typer.Option(metavar="DIR", help="The folder for failing cases.")] = DEFAULT_SAVE,
 ) -> None:
     """Judge a candidate. It runs with your own rights."""

@@ -10,7 +10,7 @@ import msgspec
 import typer
 
 from labelspec._support.errors import LabelspecError
-from labelspec._support.text import printable
+from labelspec._support.text import FIRST_FAILURE, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -41,12 +41,21 @@ def status_line() -> Iterator[Callable[[str], None]]:
         from rich.text import Text
 
         with console(stderr=True).status("starting") as status:
-            yield lambda message: status.update(Text(message))
+
+            def show(message: str) -> None:
+                if message.startswith(FIRST_FAILURE):
+                    status.console.print(Text(printable(message), "dim"), soft_wrap=True)
+                else:
+                    status.update(Text(message))
+
+            yield show
         return
     stages = set[str]()
 
     def log(message: str) -> None:
-        if (stage := message.partition(":")[0]) not in stages:
+        if message.startswith(FIRST_FAILURE):
+            typer.echo(printable(message), err=True)
+        elif (stage := message.partition(":")[0]) not in stages:
             stages.add(stage)
             typer.echo(f"{stage} …", err=True)
 

@@ -1,6 +1,8 @@
 """`check`, `replay` and `identify` for Python callers. The command line calls these too."""
 
+import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -17,6 +19,8 @@ from labelspec.running.options import DEFAULT_STARTUP_TIMEOUT, DEFAULT_TIMEOUT, 
 from labelspec.running.part import Progress
 from labelspec.running.replay import run_replay
 
+_MOST_JOBS_BY_DEFAULT = 4
+
 
 class Interrupted(KeyboardInterrupt):
     """The run was interrupted, and `report` holds what had been found."""
@@ -30,15 +34,21 @@ def check(
     *,
     settings: Mapping[str, Any] | None = None,
     progress: Progress = lambda message: None,
+    jobs: int | None = None,
     **options: Unpack[CheckOptions],
 ) -> Report:
     """Judges a candidate, which runs in a process of its own. The options are those of `labelspec check`.
 
     Bad options raise LabelspecError. A candidate that cannot be judged gets the verdict "error".
     """
-    checked = Options.of({"save": None, **options})
+    checked = Options.of({"save": None, **options, "jobs": 1 if jobs is None else jobs})
     with resolved(target, settings) as candidate:
-        report = run_check(candidate, checked, progress)
+        # Only the built-in adapters are known to be safe side by side, and only a long run repays the extra starts.
+        is_long = not (checked.frozen or checked.cases is not None or checked.max_size or len(checked.only) == 1)
+        if jobs is None and candidate.is_built_in and is_long:
+            checked = replace(checked, jobs=min(_MOST_JOBS_BY_DEFAULT, os.cpu_count() or 1))
+        one_thread = candidate.is_built_in and checked.jobs > 1
+        report = run_check(replace(candidate, one_thread=one_thread), checked, progress)
     if report.interrupted:
         raise Interrupted(report)
     return report

@@ -111,11 +111,8 @@ def run_check(target: Target, options: Options, progress: Progress) -> Report:
     with Session(target, options) as session:
         with part.noting_trouble():
             ops = _greet(session, options, baseline, report)
-            if options.jobs == 1:
-                judge_ops(part, session, ops, options, progress)
-            else:
-                session.stop()
-                judge_ops_in_jobs(part, target, ops, options)
+            judge = judge_ops if options.jobs == 1 else judge_ops_in_jobs
+            judge(part, session, ops, options, progress)
         for ledger in part.ledgers.values():
             _set_unrelated_warnings_aside(ledger, session)
         settlements = [Settlement(ledger, session) for ledger in part.ledgers.values() if options.baseline]

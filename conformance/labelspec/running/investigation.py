@@ -121,8 +121,10 @@ class Investigation:
         first, cause = self._first, self._cause
         if first.kind == "hung" and first.case.size <= _SMALL_ENOUGH:
             return cause.as_found()  # asking again would cost the whole time limit
+        self._session.start_a_spare()
         for witness in dict.fromkeys((self._smallest(), first)):
             again = self._session.ask_afresh(witness.case)
+            self._session.start_a_spare()
             if again.violations:
                 failure = failure_of(again, cause.clause, cause.count)
                 failure.recurs_alone = True

@@ -11,11 +11,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from threading import Thread
 
-from labelspec.candidates.targets import Target
+from labelspec._support.errors import LabelspecError
 from labelspec.ops.base import AnyOp
 from labelspec.running.expected import Expected
 from labelspec.running.options import Options
-from labelspec.running.part import Part, judge_ops
+from labelspec.running.part import Part, Progress, judge_ops
 from labelspec.running.session import Session
 
 
@@ -30,9 +30,12 @@ def _exchange(job: subprocess.Popen[bytes], order: bytes) -> Part:
     return part
 
 
-def judge_ops_in_jobs(part: Part, target: Target, ops: Sequence[tuple[AnyOp, Expected]], options: Options) -> None:
+def judge_ops_in_jobs(
+    part: Part, session: Session, ops: Sequence[tuple[AnyOp, Expected]], options: Options, progress: Progress
+) -> None:
+    """This process is the first job, and so can tell of its progress."""
     index, count = options.shard
-    shards = [replace(options, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)]
+    own, *shards = (replace(options, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs))
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
     with ExitStack() as stack:
         threads = stack.enter_context(ThreadPoolExecutor(options.jobs))
@@ -40,11 +43,15 @@ def judge_ops_in_jobs(part: Part, target: Target, ops: Sequence[tuple[AnyOp, Exp
             stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True))
             for _ in shards
         ]
-        orders = [pickle.dumps((target, ops, shard)) for shard in shards]
+        orders = [pickle.dumps((session.target, ops, shard)) for shard in shards]
         exchanges = [threads.submit(_exchange, job, order) for job, order in zip(jobs, orders, strict=True)]
         try:
+            try:
+                judge_ops(part, session, ops, own, progress)
+            except LabelspecError as problem:
+                part.problems.append(problem.on_one_line())
             wait(exchanges)
-        except KeyboardInterrupt:
+        except BaseException:
             # Each job then ends its candidate and hands in what it has.
             for job in jobs:
                 job.terminate()

@@ -35,7 +35,6 @@ class CheckOptions(CaseOptions, total=False):
     generated: bool
     update_baseline: bool
     shard: tuple[int, int]
-    jobs: int
 
 
 @dataclass(frozen=True, kw_only=True)

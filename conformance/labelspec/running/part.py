@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from labelspec._support.errors import LabelspecError, describe
+from labelspec._support.text import FIRST_FAILURE, excerpt
 from labelspec.cases.case import Case, NotSent
 from labelspec.ops.base import AnyOp
 from labelspec.running.climb import climb, climbs, extent_in_words, is_too_slow
@@ -82,6 +83,9 @@ def _judge(
             ledger.add(NotSent("left out", "the candidate was too slow for it", result.case.entry))
             continue
         standing = ledger.add(result)
+        if standing == "failed" and len(ledger.failing) == 1 and not options.baseline:
+            clause, detail = result.violations[0].clause, result.violations[0].detail
+            progress(f"{FIRST_FAILURE} in {ledger.op.name}, not yet shrunk: {clause}: {excerpt(detail)}")
         if not isinstance(result, Passed) and result.costly and (standing != "known" or options.update_baseline):
             counted_as = "recorded" if options.update_baseline else standing
             breakdowns[counted_as] += _HANG_COUNTS_AS if result.kind == "hung" else 1

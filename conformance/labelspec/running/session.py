@@ -78,12 +78,18 @@ class Session:
         self._channel: Channel | None = None
         self._hello: Hello | None = None
         self._sent: list[tuple[str, bytes]] = []
+        self._may_keep_a_spare = options.jobs > 1
+        self._spare: Channel | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, *_: object) -> None:
-        self.stop(politely=kind is None)
+        try:
+            self.stop(politely=kind is None)
+        finally:
+            if self._spare:
+                self._spare.close(politely=False)
 
     def stop(self, *, politely: bool = False) -> None:
         """The next request goes to a fresh process."""
@@ -92,7 +98,7 @@ class Session:
             self.stderr = channel.close(politely=politely) or self.stderr
 
     def _start(self) -> Channel:
-        self._channel, self._sent = self.target.open(), []
+        self._channel, self._spare, self._sent = self._spare or self.target.open(), None, []
         self._channel.send(HELLO_REQUEST)
         try:
             hello = parse_hello(self._channel.receive(self._startup_timeout))
@@ -177,6 +183,11 @@ class Session:
         """A linked case is sent after its origin, so that their relation is judged too."""
         *_, result = self.results([case.link.origin, case] if case.link else [case], timeout)
         return without_warnings(result, self.unrelated_warnings.get(case.op.name, ()))
+
+    def start_a_spare(self) -> None:
+        """Where copies may run side by side, the next fresh process loads while this one works."""
+        if self._may_keep_a_spare and not self._spare:
+            self._spare = self.target.open()
 
     def ask_afresh(self, case: Case, history: Iterable[tuple[str, bytes]] = ()) -> Result:
         """Asks a new process, which first gets the history. Replies to that are not judged."""

@@ -55,8 +55,9 @@ def residual(system: System, values: Array, *, by_differences: bool) -> tuple[Ar
 
 
 def least_error(system: System, scores: Array) -> float:
-    """Some score is at least this far from the truth, since errors within e leave a flow within 2·e·degree."""
-    total, error = residual(system, np.concatenate([scores, system.boundary]), by_differences=False)
+    """Errors within e leave a flow within 2·e·degree, so these first columns of scores are at least this wrong."""
+    values = np.concatenate([scores, system.boundary[:, : scores.shape[1]]])
+    total, error = residual(system, values, by_differences=False)
     shares = (largest_in_rows(abs(total)) - error) / (2 * system.degrees)
     return float(np.nan_to_num(shares, posinf=0).max(initial=0) * (1 - 4 * EPS * (system.arcs.nnz + 4)))
 

@@ -17,6 +17,7 @@ from labelspec.certify.proof.weights import checked_weights, is_symmetric
 
 _WIDEST_RESCALED_EXPONENT_RANGE = 1000
 _DENSE_SHARE = 0.05
+_MOST_NEIGHBOURS_ORDERED = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +88,8 @@ def _rescale(weights: Array) -> None:
 
 def _neighbours_together(W: Sparse) -> Array:
     """Neighbours that are near in memory make each sweep several times quicker."""
-    if W.nnz > _DENSE_SHARE * W.shape[0] ** 2:
+    # No order helps with hubs, and SciPy would take quadratic time to sort their neighbours.
+    if np.diff(W.indptr).max() > _MOST_NEIGHBOURS_ORDERED:
         return np.arange(W.shape[0])
     return np.asarray(csgraph.reverse_cuthill_mckee(W, symmetric_mode=True))
 

@@ -163,20 +163,18 @@ def read_predictions(given: Any, labeled_graph: LabeledGraph, markers: _Markers)
     by_number: dict[int | None, int] = {
         whole: code for code, name in enumerate(classes) if (whole := _as_whole(name)) is not None
     }
-    names, codes = list(classes), []
-    for name in read.classes:
-        code = index.position(name)
-        code = by_number.get(_as_whole(name)) if code is None else code
-        if code is None:
-            code = len(names)
-            names.append(name)
-        codes.append(code)
-    if len(names) - len(classes) == len(codes):
+    codes = [
+        by_number.get(_as_whole(name)) if index.position(name) is None else index.position(name)
+        for name in read.classes
+    ]
+    if unknown := [name for name, code in zip(read.classes, codes, strict=True) if code is None]:
         raise LabelspecError(
-            "The predictions have none of the labels' classes.",
-            f"The classes are {listed(classes)}, and the predictions have {listed(read.classes) or 'no label'}.",
+            f"The predictions have {listed(unknown)}, and no labeled vertex has that class.",
+            f"The classes are {listed(classes)}.",
         )
-    return Predictions(np.array([*codes, UNLABELED], dtype=np.int32)[read.codes], names)
+    if not codes:
+        raise LabelspecError("The predictions have no label.")
+    return Predictions(np.array([*codes, UNLABELED], dtype=np.int32)[read.codes])
 
 
 def _as_whole(name: Any) -> int | None:

@@ -80,7 +80,9 @@ def read_value_table(given: Any, graph: Graph, *, exact: bool) -> tuple[Array, l
     table = read_table(given, "vertex", what="The data frame of values")
     vertex_column, rows = _rows_of(table, graph)
     table.require_no_row_in_the_title(vertex_column, lambda name: graph.index.position(name) is not None)
-    columns = [index for index, name in enumerate(table.header) if index != vertex_column and name]
+    columns = [
+        index for index, name in enumerate(table.header) if index != vertex_column and name and table.is_numeric(index)
+    ]
     names = [unescaped(table.header[index]) for index in columns]
     if not names or len(set(names)) < len(names):
         raise LabelspecError(f"{table.source} needs one or more columns of values, each with a name of its own.")

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from labelspec.certify.arrays import Array, Sparse, largest_in_rows, row_of_each_entry, with_data
+from labelspec.certify.limits import MOST_DENSE_UNKNOWNS
 from labelspec.certify.proof.system import System
 from labelspec.certify.solvers.krylov import Preconditioner, Stalled, biconjugate_gradients, conjugate_gradients
 
@@ -26,6 +27,7 @@ _MOST_GAIN_IN_SINGLE_PRECISION = 1e-5
 _LEAST_DEGREE_FOR_SINGLE_PRECISION = 1e-12
 _WEAK_SHARE = 1e-6
 _HUB = 200
+_COLUMNS_FOR_A_FACTOR = 6
 _MOST_SWEEPS = 100_000
 
 
@@ -156,7 +158,7 @@ def _sparse_lu(M: Sparse, ordering: Literal["COLAMD", "MMD_AT_PLUS_A"]) -> Preco
 
     # A dominant diagonal needs no row swaps, so the ordering that limits fill can stand.
     options = {"SymmetricMode": True}
-    solve: Preconditioner = splu(sparse.csc_array(M), ordering, 0, options=options).solve
+    solve: Preconditioner = splu(sparse.csc_array(M), ordering, 0, relax=1, panel_size=2, options=options).solve
     return solve
 
 
@@ -170,7 +172,7 @@ def _bandwidth(system: System) -> int:
     return max(0, int(behind.max()), int(ahead.max()))
 
 
-def solvers_for(system: System) -> Iterator[Solver]:
+def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]:
     """Each gives up when its progress is slow. A factorisation is tried only where the band bounds its fill."""
     u, arcs, methods = system.unknowns, system.arcs, _Methods(system)
     width = _bandwidth(system)
@@ -180,13 +182,20 @@ def solvers_for(system: System) -> Iterator[Solver]:
         yield Solver("dense LU", methods.dense)
     elif width <= _NARROW_BAND:
         yield direct
-    elif not system.is_a_walk or system.is_dense:
+    elif system.is_dense:
+        yield Solver("Krylov iteration", partial(methods.jacobi, 8))
+        if u <= MOST_DENSE_UNKNOWNS:
+            yield Solver("dense LU", methods.dense)
+    elif not system.is_a_walk:
         yield Solver("Krylov iteration", partial(methods.jacobi, 40))
     else:
         has_even_weights = (arcs.data < _WEAK_SHARE * arcs.data.max()).mean() < 0.01
         suits_multigrid = has_even_weights and arcs.nnz > 3 * u and np.diff(arcs.indptr).max() < _HUB
         if not is_a_surface or len(system.boundary) > u / 10:
             yield Solver("Krylov iteration", partial(methods.jacobi, 25))
+        # One factorisation serves any number of columns, where an iteration pays for each.
+        if is_a_surface and has_a_lot_to_solve and system.columns >= max(_COLUMNS_FOR_A_FACTOR, math.sqrt(u) / 40):
+            yield direct
         if suits_multigrid:
             yield Solver("multigrid", methods.multigrid)
         if system.symmetric:

@@ -15,7 +15,7 @@ class Stalled(Exception):
 
 
 def _dot(a: Array, b: Array) -> float:
-    # This avoids BLAS, whose threads would compete with ours.
+    # This avoids BLAS, whose threads are slow to wake.
     return np.einsum("i,i", a.ravel(), b.ravel())  # type: ignore[no-any-return]
 
 

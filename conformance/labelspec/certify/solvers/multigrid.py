@@ -43,7 +43,9 @@ class Multigrid:
             smoothing.data *= np.repeat(damping, np.diff(smoothing.indptr))
             interpolation = aggregates - smoothing
             restriction = sparse.csr_array(interpolation.T)
-            self._levels.append(Level(A, damping[:, None], restriction, interpolation))
+            # One number is much quicker than a column of them, and the finest level has a unit diagonal.
+            step = damping[:, None] if self._levels else damping.min()
+            self._levels.append(Level(A, step, restriction, interpolation))
             A = restriction @ (A @ interpolation)
             smooth = np.ones(A.shape[0], dtype=A.dtype)
         damping = _damping(A, smooth)

@@ -1,9 +1,12 @@
 """Refinement improves scores in binary64 until their certificate is as tight as asked, or the solver stalls."""
 
+import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from labelspec.certify.arrays import THREADS, Array, largest_in_rows, side_by_side
 from labelspec.certify.proof.certificate import Witness, residual
@@ -13,7 +16,9 @@ from labelspec.certify.solvers.approximate import SOLVER_FAILURES, Solve
 
 Progress = Callable[[str], None]
 
-_MOST_COLUMNS_IN_A_BLOCK = 16
+_COLUMNS_IN_A_BLOCK = 5, 16
+_SCORES_IN_A_BLOCK = 2 * 10**6
+_MANY_UNKNOWNS = 10_000
 _MOST_CLASSES_WITH_ONE_DERIVED = 5
 _MOST_GAIN_IN_A_ROUND = 1e-11
 _LEAST_GAIN_IN_A_ROUND = 1 / 8
@@ -21,9 +26,10 @@ _ROUNDS_FOR_A_WITNESS = 3
 _REMAINDER_FOR_A_WITNESS = 0.4
 
 
-def _blocks(columns: int) -> list[slice]:
-    """Each thread gets as many blocks. One sparse product then serves all the columns of a block."""
-    count = min(columns, THREADS * -(-columns // (THREADS * _MOST_COLUMNS_IN_A_BLOCK)))
+def _blocks(rows: int, columns: int) -> list[slice]:
+    """One sparse product serves all the columns of a block, which should fit the cache. Each thread gets as many."""
+    width = int(np.clip(_SCORES_IN_A_BLOCK // rows, *_COLUMNS_IN_A_BLOCK))
+    count = min(columns, THREADS * math.ceil(columns / (THREADS * width)))
     return [slice(columns * block // count, columns * (block + 1) // count) for block in range(count)]
 
 
@@ -99,7 +105,7 @@ class Refinement:
     def _with_the_last_class_derived(self, refine: Callable[[slice], float]) -> float:
         """Rows sum to 1, so the last class starts close."""
         others = self._system.columns - 1
-        factors = side_by_side(refine, _blocks(others))
+        factors = side_by_side(refine, _blocks(self._system.unknowns, others))
         self._high[:, -1] = 1 - self._high[:, :-1] @ np.ones(others)
         self._has_a_derived_class = False
         return max(*factors, refine(slice(others, None)))
@@ -118,8 +124,10 @@ class Refinement:
         if self._low is None and goal < 8 * rounding.max():
             self._low = np.zeros_like(self._high)
         refine = partial(self._refine, witness, solve, goal, by_differences)
-        if self._has_a_derived_class:
-            factor = self._with_the_last_class_derived(refine)
-        else:
-            factor = max(side_by_side(refine, _blocks(system.columns)))
+        # The threads of BLAS would compete with ours, which matters only in a large system.
+        with threadpool_limits(1, "blas") if system.unknowns > _MANY_UNKNOWNS else nullcontext():
+            if self._has_a_derived_class:
+                factor = self._with_the_last_class_derived(refine)
+            else:
+                factor = max(side_by_side(refine, _blocks(system.unknowns, system.columns)))
         return Enclosure(self._high, self._low, witness.radius(factor), method)
