@@ -6,7 +6,7 @@ from pathlib import Path
 import sympy
 
 from labelspec_tables import CLAIMS, CLAUSES, FLAGS, OPS, PHASES, RULINGS, STATUSES
-from labelspec_tables.counts import SYMBOLS, formula, operations
+from labelspec_tables.counts import formula, operations, symbols
 from tools.markdown import ROOT, code, filled, table
 from tools.schemas import schemas
 
@@ -21,7 +21,7 @@ def _written(expression: object) -> str:
 
 
 def _phases() -> str:
-    defaults = {SYMBOLS[flag.symbol]: int(flag.default) for flag in FLAGS.values()}
+    defaults = {symbols()[flag.symbol]: int(flag.default) for flag in FLAGS.values()}
     total = sympy.expand(formula().subs(defaults))
     examples = ", ".join(f"{operations(u, b)} at ({u}, {b})" for u, b in ((1, 1), (2, 1), (3, 2), (5, 3)))
     costs = table(["Phase", "Operations"], [(phase.title, _written(phase.formula)) for phase in PHASES.values()])

@@ -1,15 +1,17 @@
 """The two arithmetics that the recurrences run over. Their numbers supply + − × ÷ and comparisons."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-import sympy
 from flint import fmpq
 
 from labelspec_reference.inputs import DomainError, Matrix, to_sympy
 from labelspec_reference.surd import Surd
+from labelspec_tables.symbolic import sympy
 
 # A float in binary64; an fmpq or a Surd when exact.
 Scalar: TypeAlias = Any

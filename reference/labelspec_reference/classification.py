@@ -1,9 +1,10 @@
 """From points to scores, and on to predictions at new points."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import sympy
 from flint import fmpq
 
 from labelspec_reference import diffusion, inputs, kernels, propagation
@@ -12,6 +13,7 @@ from labelspec_reference.inputs import DomainError, Matrix
 from labelspec_reference.kernels import Kernel
 from labelspec_reference.number_systems import EXPRESSIONS, NumberSystem, Table
 from labelspec_reference.spreading import Spreading, check_alpha
+from labelspec_tables.symbolic import sympy
 
 _SHARED_WITH_SPREAD = (
     "loops",

@@ -1,13 +1,14 @@
 """The harmonic extension: the values of least energy with a given boundary."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
-
-import sympy
 
 from labelspec_reference import graph, inputs
 from labelspec_reference.inputs import ZERO, Matrix
 from labelspec_reference.number_systems import RATIONALS, NumberSystem, Table
+from labelspec_tables.symbolic import sympy
 
 
 def dirichlet(L: Table, boundary: dict[int, list[Any]], numbers: NumberSystem = RATIONALS) -> Table:

@@ -1,15 +1,16 @@
 """The Cholesky recurrence."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
-
-import sympy
 
 from labelspec_reference import inputs
 from labelspec_reference.arithmetic import ArithmeticName, Scalar, arithmetic_named
 from labelspec_reference.inputs import DomainError, Matrix
 from labelspec_reference.meter import Meter
+from labelspec_tables.symbolic import sympy
 
 
 class PivotNotPositive(DomainError):

@@ -1,5 +1,7 @@
 """Weighted graphs with a labeled boundary: validity, components, the Laplacian and the energy."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import reduce
 from itertools import combinations, pairwise
@@ -7,11 +9,11 @@ from operator import add
 from typing import Any
 
 import networkx as nx
-import sympy
 
 from labelspec_reference import inputs
 from labelspec_reference.arithmetic import Scalar
 from labelspec_reference.inputs import ZERO, DomainError, Matrix, require
+from labelspec_tables.symbolic import sympy
 
 
 def check_boundary(W: Matrix, labeled: Sequence[int], Y: Matrix) -> None:

@@ -1,11 +1,14 @@
 """Turns the caller's lists, fractions, NumPy arrays and SymPy matrices into exact rationals, and back."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any, TypeAlias
 
-import sympy
 from flint import fmpq
+
+from labelspec_tables.symbolic import sympy
 
 # fmpq is the element type of SymPy's domain QQ when python-flint is installed.
 Vector: TypeAlias = list[fmpq]

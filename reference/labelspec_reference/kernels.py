@@ -1,14 +1,16 @@
 """Graphs from points: the rbf kernel and the k nearest neighbours."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
-import sympy
 from flint import fmpq
 
 from labelspec_reference import inputs
 from labelspec_reference.diffusion import Definition, definition_of, is_zero, transposed
 from labelspec_reference.inputs import ONE, ZERO, Matrix, Vector, require
 from labelspec_reference.number_systems import EXPRESSIONS, NumberSystem, Table
+from labelspec_tables.symbolic import sympy
 
 
 class Kernel(NamedTuple):

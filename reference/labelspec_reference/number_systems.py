@@ -1,15 +1,15 @@
 """The numbers in which a diffusion is computed. Each definition is written once, and takes one of these."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from typing import Any, TypeAlias
 
-import sympy
 from flint import fmpq
-from sympy import QQ
-from sympy.polys.matrices import DomainMatrix
 
 from labelspec_reference import inputs
 from labelspec_reference.inputs import ONE, Matrix
+from labelspec_tables.symbolic import sympy
 
 Table: TypeAlias = list[list[Any]]
 """A table is a matrix, by rows, in any of the number systems."""
@@ -43,9 +43,10 @@ class NumberSystem(ABC):
         return [[self.number(value) for value in row] for row in values]
 
 
-def _over_rationals(table: Matrix) -> DomainMatrix:
+def _over_rationals(table: Matrix) -> sympy.polys.matrices.DomainMatrix:
+    QQ = sympy.QQ
     entries = table if QQ.dtype is fmpq else [[QQ(int(x.p), int(x.q)) for x in row] for row in table]
-    return DomainMatrix(entries, (len(table), len(table[0])), QQ)
+    return sympy.polys.matrices.DomainMatrix(entries, (len(table), len(table[0])), QQ)
 
 
 class Rationals(NumberSystem):

@@ -1,10 +1,11 @@
 """Label propagation by a transition matrix: the iteration and its limit."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 import networkx as nx
-import sympy
 from flint import fmpq
 
 from labelspec_reference import diffusion, graph, inputs
@@ -12,6 +13,7 @@ from labelspec_reference.diffusion import UNLABELED, Definition, one_hot
 from labelspec_reference.extension import dirichlet
 from labelspec_reference.inputs import ZERO, DomainError, Matrix, Vector
 from labelspec_reference.number_systems import RATIONALS, NumberSystem, Table
+from labelspec_tables.symbolic import sympy
 
 
 def walk_weights(W: Table, definition: Definition, numbers: NumberSystem) -> Table:

@@ -1,14 +1,16 @@
 """Two laws with one feature marginal and the same observed labels, and a rule's expected risk under each."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sympy
 from flint import fmpq
 
 from labelspec_reference import inputs
 from labelspec_reference.inputs import ZERO, Vector, require
+from labelspec_tables.symbolic import sympy
 
 
 @dataclass(frozen=True)

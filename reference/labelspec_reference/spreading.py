@@ -1,16 +1,18 @@
 """Label spreading: the iteration F ← αSF + (1 − α)Y, and its limit."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sympy
 from flint import fmpq
 
 from labelspec_reference import diffusion, inputs
 from labelspec_reference.diffusion import UNLABELED, Definition, is_zero, one_hot
 from labelspec_reference.inputs import ONE, ZERO, Matrix, require
 from labelspec_reference.number_systems import EXPRESSIONS, NumberSystem, Table
+from labelspec_tables.symbolic import sympy
 
 
 def check_alpha(alpha: fmpq) -> None:
@@ -62,7 +64,7 @@ class Spreading:
     @staticmethod
     def of(
         W: Table, labels: Sequence[int], classes: int, alpha: fmpq, definition: Definition, numbers: NumberSystem
-    ) -> "Spreading":
+    ) -> Spreading:
         factor, Y = numbers.number(alpha), seeds(labels, classes, definition)
         A = [[factor * entry for entry in row] for row in spreading_matrix(W, definition, numbers)]
         seed_weight = ONE if definition.seed_weight == "1" else 1 - alpha

@@ -1,12 +1,14 @@
 """The op-count formulas as SymPy expressions, and their values under each reading."""
 
+from __future__ import annotations
+
 from functools import cache
 from itertools import product
 
 import msgspec
-import sympy
 
 from labelspec_tables import FLAGS, PHASES
+from labelspec_tables.symbolic import sympy
 
 
 class Counting(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -19,7 +21,11 @@ class Counting(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 DEFAULT_COUNTING = Counting()
 READINGS = tuple(Counting(*answers) for answers in product((False, True), repeat=len(FLAGS)))
-SYMBOLS = {name: sympy.Symbol(name) for name in ("u", "b", *(flag.symbol for flag in FLAGS.values()))}
+
+
+@cache
+def symbols() -> dict[str, sympy.Symbol]:
+    return {name: sympy.Symbol(name) for name in ("u", "b", *(flag.symbol for flag in FLAGS.values()))}
 
 
 @cache
@@ -27,11 +33,11 @@ def formula(phase: str | None = None) -> sympy.Expr:
     """The cost of a phase, or of a whole column."""
     if phase is None:
         return sympy.Add(*map(formula, PHASES))
-    return sympy.parse_expr(PHASES[phase].formula, local_dict=SYMBOLS)
+    return sympy.parse_expr(PHASES[phase].formula, local_dict=symbols())
 
 
 @cache
 def operations(u: int, b: int, counting: Counting = DEFAULT_COUNTING, phase: str | None = None) -> int:
     """Evaluates that cost with u unlabeled and b labeled vertices."""
     values = {"u": u, "b": b} | {flag.symbol: int(getattr(counting, flag.id)) for flag in FLAGS.values()}
-    return int(formula(phase).xreplace({SYMBOLS[name]: sympy.Integer(v) for name, v in values.items()}))
+    return int(formula(phase).xreplace({symbols()[name]: sympy.Integer(v) for name, v in values.items()}))

@@ -11,7 +11,7 @@ from labelspec_reference.meter import Meter
 from labelspec_reference.solver import norm, residual_vector, right_hand_side
 from labelspec_reference.substitution import backward, forward
 from labelspec_tables import PHASES
-from labelspec_tables.counts import READINGS, SYMBOLS, formula, operations
+from labelspec_tables.counts import READINGS, formula, operations, symbols
 from tests.support import complete_graph, path_graph
 
 SIZES = [(1, 1), (2, 1), (3, 2), (5, 3), (7, 1)]
@@ -44,7 +44,7 @@ def test_a_cap_of_n_is_enough_for_each_column_and_one_less_is_not(counting):
 
 
 def test_formulas_equal_the_symbolic_sums():
-    u, b, sigma, eta, phi = SYMBOLS.values()
+    u, b, sigma, eta, phi = symbols().values()
     j = sympy.Symbol("j", integer=True)
 
     def dot(terms):

@@ -106,3 +106,23 @@ def resolved(target: AnyTarget, settings: Mapping[str, Any] | None = None) -> It
                 hint = 'Name it as "module:object", and the worker process will import it.'
                 raise LabelspecError(f"The candidate cannot be sent to a worker: {problem}.", hint) from None
             yield Target((*_WORKER, PICKLED, str(path), "{}"), shlex.quote(_import_name(target)))
+
+
+@dataclass(frozen=True)
+class _Started(Target):
+    waiting: list[Channel]
+
+    def open(self) -> Channel:
+        return self.waiting.pop() if self.waiting else super().open()
+
+
+@contextmanager
+def started(target: AnyTarget, settings: Mapping[str, Any] | None = None) -> Iterator[Target]:
+    """The candidate's first process loads while the caller does."""
+    with resolved(target, settings) as found:
+        waiting = [found.open()]
+        try:
+            yield _Started(found.argv, found.words, waiting)
+        finally:
+            for channel in waiting:
+                channel.close(politely=False)

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from labelspec._support.errors import LabelspecError, describe
+from labelspec._support.garbage import collect_rarely
 from labelspec.candidates.host import Host
 from labelspec.candidates.messages import Reply, line_of
 
@@ -70,6 +71,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     sys.set_int_max_str_digits(0)
+    collect_rarely()
     source, attribute, settings = sys.argv[1:]
     del sys.argv[1:]
     try:

@@ -6,6 +6,7 @@ import traceback
 import typer
 
 from labelspec._support.errors import LabelspecError
+from labelspec._support.garbage import collect_rarely
 from labelspec.cli import certifying, judging, reference, reports
 from labelspec.cli.output import print_error
 from labelspec.cli.streams import StandardStreams
@@ -64,6 +65,7 @@ def _run() -> int | str | None:
 
 
 def main() -> None:
+    collect_rarely()
     streams = StandardStreams()
     status = _run()
     if cause := streams.lost_output():

@@ -120,18 +120,13 @@ def replay(
     """Judge one saved case."""
     files = ReportFiles(target or "", json=json, junit=junit, html=html)
     with files.guarding(case, claims):
-        from labelspec.running import api
+        from labelspec.candidates.targets import started
 
         end_gently_on_signals()
-        candidate = target_of(context, target)
-        report = api.replay(
-            case,
-            candidate,
-            settings=settings_of(settings),
-            claims=claims,
-            timeout=timeout,
-            startup_timeout=startup_timeout,
-        )
+        with started(target_of(context, target), settings_of(settings)) as candidate:
+            from labelspec.running import api
+
+            report = api.replay(case, candidate, claims=claims, timeout=timeout, startup_timeout=startup_timeout)
     files.finish(report)
 
 

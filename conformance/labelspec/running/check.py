@@ -22,7 +22,6 @@ from labelspec.running.gate.settling import Settlement
 from labelspec.running.gate.updating import updated
 from labelspec.running.identifying.suggestion import suggested_claims
 from labelspec.running.investigation import Inquiry
-from labelspec.running.jobs import judge_ops_in_jobs
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
 from labelspec.running.part import Part, Progress, judge_ops
@@ -111,8 +110,12 @@ def run_check(target: Target, options: Options, progress: Progress) -> Report:
     with Session(target, options) as session:
         with part.noting_trouble():
             ops = _greet(session, options, baseline, report)
-            judge = judge_ops if options.jobs == 1 else judge_ops_in_jobs
-            judge(part, session, ops, options, progress)
+            if options.jobs == 1:
+                judge_ops(part, session, ops, options, progress)
+            else:
+                from labelspec.running.jobs import judge_ops_in_jobs  # It loads SciPy.
+
+                judge_ops_in_jobs(part, session, ops, options, progress)
         for ledger in part.ledgers.values():
             _set_unrelated_warnings_aside(ledger, session)
         settlements = [Settlement(ledger, session) for ledger in part.ledgers.values() if options.baseline]

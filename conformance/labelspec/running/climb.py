@@ -62,6 +62,20 @@ def is_too_slow(result: Result) -> bool:
     return isinstance(result.case, LargeCase) and isinstance(result, BrokeDown) and result.kind == "hung"
 
 
+def _takes(op: AnyOp, position: int, options: Options) -> bool:
+    """Rungs differ widely in cost, so among the jobs of one shard each goes to the first that is free."""
+    if options.rungs_taken is None:
+        return options.owns(position)
+    index, count = options.shard
+    if (position - index + 1) % (count // options.jobs):
+        return False
+    try:
+        (options.rungs_taken / f"{op.name}-{position}").touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
+
+
 def climb(session: Session, ledger: Ledger, options: Options, progress: Callable[[str], None]) -> None:
     """A rung that is too slow ends the climb of its own shape, and a few end them all.
 
@@ -73,7 +87,7 @@ def climb(session: Session, ledger: Ledger, options: Options, progress: Callable
     deadline = time.monotonic() + _TIMEOUTS_FOR_A_CLIMB * options.timeout * len(seeds)
     recipes = (recipe for seed in seeds for recipe in rungs(op, replace(options, seed=seed)))
     for position, recipe in enumerate(recipes):
-        if recipe.shape in ended or recipe in ledger.rungs or not options.owns(position):
+        if recipe.shape in ended or recipe in ledger.rungs or not _takes(op, position, options):
             continue
         rung = extent_in_words(op, recipe)
         if len(ledger.too_slow) >= len(_SHARES_OF_THE_TIMEOUT) or failures == _MOST_FAILURES:

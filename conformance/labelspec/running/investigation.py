@@ -124,7 +124,6 @@ class Investigation:
         self._session.start_a_spare()
         for witness in dict.fromkeys((self._smallest(), first)):
             again = self._session.ask_afresh(witness.case)
-            self._session.start_a_spare()
             if again.violations:
                 failure = failure_of(again, cause.clause, cause.count)
                 failure.recurs_alone = True

@@ -9,9 +9,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
+import scipy.linalg  # noqa: F401 (a limit reaches only the libraries that are loaded)
+from threadpoolctl import threadpool_limits
+
 from labelspec._support.errors import LabelspecError
+from labelspec._support.garbage import collect_rarely
 from labelspec.ops.base import AnyOp
 from labelspec.running.expected import Expected
 from labelspec.running.options import Options
@@ -35,9 +41,13 @@ def judge_ops_in_jobs(
 ) -> None:
     """This process is the first job, and so can tell of its progress."""
     index, count = options.shard
-    own, *shards = (replace(options, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs))
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    with ExitStack() as stack:
+    # The jobs fill the cores, so threads of BLAS in the harness would only wait for each other.
+    with threadpool_limits(1, "blas"), ExitStack() as stack:
+        shared = replace(options, rungs_taken=Path(stack.enter_context(TemporaryDirectory(prefix="labelspec-"))))
+        own, *shards = (
+            replace(shared, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)
+        )
         threads = stack.enter_context(ThreadPoolExecutor(options.jobs))
         jobs = [
             stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True))
@@ -69,9 +79,10 @@ def _end_with_the_parent() -> None:
 
 def _run_as_a_job() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    collect_rarely()
     target, ops, options = pickle.load(sys.stdin.buffer)
     part = Part()
-    with part.noting_trouble(), Session(target, options) as session:
+    with threadpool_limits(1, "blas"), part.noting_trouble(), Session(target, options) as session:
         Thread(target=_end_with_the_parent, daemon=True).start()
         judge_ops(part, session, ops, options, lambda message: None)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -58,6 +58,8 @@ class Options:
     update_baseline: bool = False
     shard: tuple[int, int] = (1, 1)
     jobs: int = 1
+    rungs_taken: Path | None = None
+    """Jobs note in this folder which large cases they have taken, so that none is left idle."""
     save: Path | None = DEFAULT_SAVE
     """Failing cases are written to this folder."""
 

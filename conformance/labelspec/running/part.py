@@ -97,11 +97,10 @@ def _judge(
     return None
 
 
-def _judge_op(session: Session, ledger: Ledger, options: Options, progress: Progress) -> Failed | None:
-    """Gives the result at which the op was cut short, if it was."""
-    plan = Plan(ledger.op, options, ledger.expected)
-    last = _judge(session, plan.fixed(), ledger, options, progress)
-    last = last or _judge(session, plan.generated(), ledger, options, progress)
+def _judge_generated(
+    session: Session, plan: Plan, ledger: Ledger, options: Options, progress: Progress
+) -> Failed | None:
+    last = _judge(session, plan.generated(), ledger, options, progress)
     # Each breakdown costs a restart, so a baseline records the generated cases only up to where it gave up.
     if last and last.case.place and (options.update_baseline or not ledger.expected.covers(last.case)):
         ledger.cut_at = last.case.place.number + 1
@@ -112,16 +111,27 @@ def _judge_op(session: Session, ledger: Ledger, options: Options, progress: Prog
 def judge_ops(
     part: Part, session: Session, ops: Sequence[tuple[AnyOp, Expected]], options: Options, progress: Progress
 ) -> None:
-    ops_that_hung, whole = 0, []
+    """The frozen vectors of every op come first, since most faults show on them."""
+
+    def goes_on(ledger: Ledger, last: Failed | None) -> bool:
+        if last:
+            part.problems.append(f"{ledger.op.name} was cut short, because the candidate {last.kind} on its cases.")
+        hung = sum(any(result.kind == "hung" for result in each.failing) for each in part.ledgers.values())
+        if hung >= _MOST_OPS_THAT_HANG and not options.update_baseline:
+            raise LabelspecError("The run was stopped, because the candidate keeps hanging.")
+        return not last
+
+    plans = {}
     for op, expected in ops:
         ledger = part.ledgers[op.name] = Ledger(op, expected, recording=options.update_baseline)
-        if last := _judge_op(session, ledger, options, progress):
-            part.problems.append(f"{op.name} was cut short, because the candidate {last.kind} on its cases.")
-        else:
+        plan = Plan(op, options, expected)
+        if goes_on(ledger, _judge(session, plan.fixed(), ledger, options, progress)):
+            plans[op.name] = plan
+    whole = []
+    for name, plan in plans.items():
+        ledger = part.ledgers[name]
+        if goes_on(ledger, _judge_generated(session, plan, ledger, options, progress)):
             whole.append(ledger)
-        ops_that_hung += any(result.kind == "hung" for result in ledger.failing)
-        if ops_that_hung >= _MOST_OPS_THAT_HANG and not options.update_baseline:
-            raise LabelspecError("The run was stopped, because the candidate keeps hanging.")
     # Large cases come last, so that none is in the history of a small one.
     for ledger in whole:
         if climbs(ledger.op, options):
