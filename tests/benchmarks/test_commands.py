@@ -1,11 +1,12 @@
-"""Whole commands of the suite, at their usual size and at ten times that."""
+"""Whole commands of the suite."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-from labelspec.ops import op_class
+from labelspec.cases.baseline import Baseline, MadeWith
+from labelspec.cases.baseline_file import write_baseline
 from labelspec_tables import OPS
 from tests.candidates.catalogue import CORRECT
 from tests.support import ROOT, SMALL_ONLY, WORKED_CASES
@@ -36,24 +37,6 @@ def test_cases_per_second_against_plain_hypothesis(race, command, sized, tmp_pat
 def test_check_of_every_op(race, command, sized, tmp_path):
     check = *LABELSPEC, "check", *sized((), ("--generated", "--cases", 5, *SMALL_ONLY)), "--json", "r.json", *SERVE
     race(lambda: command(*check), rounds=1, note=lambda *_: f"{judged(tmp_path):,} cases")
-
-
-@pytest.mark.parametrize("times", [1, 10])
-@pytest.mark.parametrize("op", OPS)
-def test_check_of_one_op(op, times, race, command, sized):
-    if sized(False, times > 1 or op != "risk"):
-        pytest.skip("the smallest variant is enough to show that it runs")
-    check = (
-        *LABELSPEC,
-        "check",
-        "--only",
-        op,
-        "--cases",
-        sized(times * op_class(op).default_cases, 5),
-        *SMALL_ONLY,
-        *SERVE,
-    )
-    race(lambda: command(*check), rounds=1)
 
 
 @pytest.mark.parametrize("name", [name for name in CORRECT if name.startswith("at_scale:")])
@@ -105,11 +88,37 @@ def test_reports_when_every_case_fails(cases, race, command, sized, tmp_path):
     race(lambda: command(*check, status=1), rounds=1, note=lambda peak, _: f"{peak} MB")
 
 
-def test_pytest_plugin_against_the_command(race, command, sized, tmp_path):
-    cases = sized(2000, 5)
-    test = f"test_it = conformance_tests({str(CANDIDATE)!r}, cases={cases}, max_size=140)"
-    (tmp_path / "test_it.py").write_text(f"from labelspec.pytest_plugin import conformance_tests\n{test}\n")
-    race(
-        lambda: command("-m", "pytest", "-q"),
-        lambda: command(*LABELSPEC, "check", CANDIDATE, "--cases", cases, *SMALL_ONLY),
-    )
+@pytest.mark.parametrize("with_baseline", [False, True])
+@pytest.mark.parametrize("way", ["command", "python", "pytest"])
+@pytest.mark.parametrize("op", OPS)
+def test_each_op_each_way(op, way, with_baseline, race, command, sized, tmp_path):
+    """The candidate is the reference, on the small cases of a default check."""
+    if sized(False, op != "risk" or not with_baseline):
+        pytest.skip("the smallest variant is enough to show that it runs")
+    write_baseline(tmp_path / "known.json", Baseline(made_with=MadeWith(max_size=140)))
+    options = {
+        "only": op,
+        "max_size": 140,
+        **sized({}, {"cases": 5}),
+        **({"baseline": "known.json"} if with_baseline else {}),
+    }
+    words = [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", value)]
+    call = f"(['labelspec', 'serve'], **{options!r})"
+    (tmp_path / "test_it.py").write_text(f"from labelspec.pytest_plugin import *\ntest_it = conformance_tests{call}\n")
+    arguments = {
+        "command": (*LABELSPEC, "check", *words, *SERVE),
+        "python": ("-c", f"import labelspec; exit(labelspec.check{call}.exit_status)"),
+        "pytest": ("-m", "pytest", "-q"),
+    }
+    race(lambda: command(*arguments[way]), rounds=1)
+
+
+def test_default_check_of_scikit_learn(race, command, sized):
+    race(lambda: command(*LABELSPEC, "check", "sklearn", *sized((), ("--frozen", "--only", "classify")), status=1))
+
+
+@pytest.mark.parametrize("op", ["harmonic", "pseudo_label", "propagate", "spread", "classify"])
+def test_identify(op, race, command, sized):
+    if sized(False, op != "spread"):
+        pytest.skip("one op is enough to show that it runs")
+    race(lambda: command(*LABELSPEC, "identify", "sklearn", "--only", op))

@@ -157,18 +157,16 @@ def identify(
     """Say what a candidate computes, and which claims describe it."""
     files = ClaimsFiles(json=json)
     with files.guarding(), status_line() as status:
-        from labelspec.report.identification import print_identification
-        from labelspec.running import api
+        from labelspec.candidates.targets import started
 
         end_gently_on_signals()
-        found = api.identify(
-            target_of(context, target),
-            settings=settings_of(settings),
-            only=only or (),
-            timeout=timeout,
-            startup_timeout=startup_timeout,
-            progress=status,
-        )
+        with started(target_of(context, target), settings_of(settings)) as candidate:
+            from labelspec.report.identification import print_identification
+            from labelspec.running import api
+
+            found = api.identify(
+                candidate, only=only or (), timeout=timeout, startup_timeout=startup_timeout, progress=status
+            )
     files.write(found)
     print_identification(console(), found)
     raise typer.Exit(found.exit_status)

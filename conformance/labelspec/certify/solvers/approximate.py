@@ -27,6 +27,7 @@ _MOST_GAIN_IN_SINGLE_PRECISION = 1e-5
 _LEAST_DEGREE_FOR_SINGLE_PRECISION = 1e-12
 _WEAK_SHARE = 1e-6
 _HUB = 200
+_MANY_COLUMNS = 16
 _COLUMNS_FOR_A_FACTOR = 6
 _MOST_SWEEPS = 100_000
 
@@ -97,7 +98,7 @@ class _Methods:
     def multigrid(self) -> Solve:
         from labelspec.certify.solvers.multigrid import Multigrid
 
-        return self._krylov(self._quick, Multigrid(self._quick, 1 / self._right), 15)
+        return self._krylov(self._quick, Multigrid(self._quick, 1 / self._right, self._system.symmetric), 30)
 
     def approximate_cholesky(self) -> Solve:
         from approx_chol import factorize
@@ -192,7 +193,9 @@ def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]
         has_even_weights = (arcs.data < _WEAK_SHARE * arcs.data.max()).mean() < 0.01
         suits_multigrid = has_even_weights and arcs.nnz > 3 * u and np.diff(arcs.indptr).max() < _HUB
         if not is_a_surface or len(system.boundary) > u / 10:
-            yield Solver("Krylov iteration", partial(methods.jacobi, 25))
+            # With few columns, no setting up is repaid until the plain iteration is slow indeed.
+            patience = 25 if is_a_surface or not system.symmetric or system.columns >= _MANY_COLUMNS else 80
+            yield Solver("Krylov iteration", partial(methods.jacobi, patience))
         # One factorisation serves any number of columns, where an iteration pays for each.
         if is_a_surface and has_a_lot_to_solve and system.columns >= max(_COLUMNS_FOR_A_FACTOR, math.sqrt(u) / 40):
             yield direct
@@ -200,8 +203,10 @@ def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]
             yield Solver("multigrid", methods.multigrid)
         if system.symmetric:
             yield Solver("approximate Cholesky", methods.approximate_cholesky)
+        elif is_a_surface:
+            yield direct
         else:
             yield Solver("Krylov iteration along heavy arcs", methods.along_heavy_arcs)
-            yield direct if is_a_surface else Solver("Krylov iteration", partial(methods.jacobi, 200))
+            yield Solver("Krylov iteration", partial(methods.jacobi, 200))
     if not system.is_a_walk:
         yield Solver("sweeps", methods.sweeps)

@@ -29,20 +29,25 @@ def _damping(A: Sparse, smooth: Array) -> Array:
     return np.asarray(np.nan_to_num(_DAMPING * smooth / (with_data(A, abs(A.data)) @ smooth), posinf=0))
 
 
+def _smoothed(aggregates: Sparse, A: Sparse, damping: Array) -> Sparse:
+    step = sparse.csr_array(A @ aggregates)
+    step.data *= np.repeat(damping, np.diff(step.indptr))
+    return aggregates - step
+
+
 class Multigrid:
-    def __init__(self, A: Sparse, smooth: Array):
+    def __init__(self, A: Sparse, smooth: Array, symmetric: bool):
         """`smooth` is the positive vector that A takes nearly to zero."""
         self._levels: list[Level] = []
         most_entries, smooth = 2 * A.nnz, smooth.astype(A.dtype)
         while A.shape[0] > _COARSEST and A.nnz < most_entries:
-            damping, members = _damping(A, smooth), sparse.csr_array(standard_aggregation(A)[0])
+            damping = _damping(A, smooth)
+            members = sparse.csr_array(standard_aggregation(A if symmetric else A + A.T)[0])
             if not 0 < members.shape[1] < 0.7 * members.shape[0]:
                 break
             aggregates = with_data(members, np.repeat(smooth, np.diff(members.indptr)))
-            smoothing = A @ aggregates
-            smoothing.data *= np.repeat(damping, np.diff(smoothing.indptr))
-            interpolation = aggregates - smoothing
-            restriction = sparse.csr_array(interpolation.T)
+            interpolation = _smoothed(aggregates, A, damping)
+            restriction = sparse.csr_array((interpolation if symmetric else _smoothed(aggregates, A.T, damping)).T)
             # One number is much quicker than a column of them, and the finest level has a unit diagonal.
             step = damping[:, None] if self._levels else damping.min()
             self._levels.append(Level(A, step, restriction, interpolation))
