@@ -95,7 +95,7 @@ def test_no_weights_and_directed_rows(file):
         (EDGES + "7,x,NaN\nx,7,NaN\n", LABELS, "not finite"),
         (EDGES + "7,x,1e-400\n", LABELS, "too small for binary64"),
         (EDGES + "7,x,7e-324\n", LABELS, "too small for binary64"),
-        (EDGES + "x,y,1\n", LABELS, "can be reached from 'x', 'y'"),
+        ("source,target\n007,NA\nx,y\n", LABELS, "can be reached from 'x', 'y'"),
         ('source,target,weight\n007,7,"1,500"\n7,NA,2\n', LABELS, "decimals or thousands"),
         (EDGES.replace("weight", "w"), LABELS, "numbers under 'w'"),
         (EDGES.partition("\n")[2], LABELS, "needs a header"),

@@ -214,7 +214,7 @@ class FiftySteps:
         ("solve_literal:MultipliesByReciprocal", "literal.bits", "right but for rounding"),
         (InSinglePrecision, "harmonic.boundary", "right to single precision only"),
         (FiftySteps, "property.simplex", "not converged: these are the scores after"),
-        (RisksAsFloats, "property.risk-identity", "right to double precision only"),
+        (RisksAsFloats, "property.risk-identity", "right to about double precision only"),
         ("cholesky:UpperFactor", "cholesky.triangular", "transpose it"),
         ("affinity:RbfExpandsTheSquare", "affinity.rbf", "moved to the origin"),
         ("pseudo_label_votes:StrictThreshold", "pseudo_label.threshold", ""),

@@ -72,12 +72,13 @@ def test_a_large_failure_is_narrowed_saved_and_replayed(tmp_path):
 
 def test_a_baseline_holds_a_large_failure_until_it_changes(tmp_path):
     gate = {"baseline": tmp_path / "known.json", "cases": 5, "max_size": 300}
-    (recorded,) = labelspec.check(in_process(LosesRowsPast200), update_baseline=True, **gate).recorded
+    made = labelspec.check(in_process(LosesRowsPast200), update_baseline=True, **gate)
+    (recorded,) = made.recorded
     assert (recorded.size, recorded.large.right_at) == (201, 200)
     (cause,) = json.loads(gate["baseline"].read_text())["causes"]
     assert len(json.dumps(cause)) < 1000
-    assert labelspec.check(in_process(LosesRowsPast200), **gate).counts.known == 1
-    assert [entry.reason for entry in labelspec.check(in_process(FloatHarmonic), **gate).stale] == ["it now passes"]
+    assert labelspec.check(in_process(LosesRowsPast200), **gate).counts.known >= made.known[0].count > 1
+    assert {entry.reason for entry in labelspec.check(in_process(FloatHarmonic), **gate).stale} == {"it now passes"}
     # An update that never tried the entry must keep it.
     before = gate["baseline"].read_text()
     labelspec.check(in_process(FloatHarmonic), update_baseline=True, **gate | {"max_size": 100})

@@ -22,6 +22,7 @@ from labelspec.running.gate.settling import Settlement
 from labelspec.running.gate.updating import updated
 from labelspec.running.identifying.suggestion import suggested_claims
 from labelspec.running.investigation import Inquiry
+from labelspec.running.jobs import judge_ops_in_jobs
 from labelspec.running.ledger import Ledger
 from labelspec.running.options import Options
 from labelspec.running.part import Part, Progress, judge_ops
@@ -113,8 +114,6 @@ def run_check(target: Target, options: Options, progress: Progress) -> Report:
             if options.jobs == 1:
                 judge_ops(part, session, ops, options, progress)
             else:
-                from labelspec.running.jobs import judge_ops_in_jobs  # It loads SciPy.
-
                 judge_ops_in_jobs(part, session, ops, options, progress)
         for ledger in part.ledgers.values():
             _set_unrelated_warnings_aside(ledger, session)

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
+from threading import Lock, Thread
 
-import scipy.linalg  # noqa: F401 (a limit reaches only the libraries that are loaded)
 from threadpoolctl import threadpool_limits
 
-from labelspec._support.errors import LabelspecError
 from labelspec._support.garbage import collect_rarely
+from labelspec._support.text import FIRST_FAILURE
 from labelspec.ops.base import AnyOp
 from labelspec.running.expected import Expected
 from labelspec.running.options import Options
@@ -25,43 +25,53 @@ from labelspec.running.part import Part, Progress, judge_ops
 from labelspec.running.session import Session
 
 
-def _exchange(job: subprocess.Popen[bytes], order: bytes) -> Part:
+def _exchange(job: subprocess.Popen[bytes], order: bytes, progress: Progress) -> Part:
+    """A job sends its progress as text, and then its part."""
     assert job.stdin and job.stdout
     try:
         job.stdin.write(order)
         job.stdin.flush()
-        part: Part = pickle.load(job.stdout)
+        while isinstance(message := pickle.load(job.stdout), str):
+            progress(message)
+        part: Part = message
     except (OSError, EOFError, pickle.UnpicklingError):
         return Part(problems=["A job ended before it had a result."])
     return part
 
 
+def _with_one_first_failure(progress: Progress) -> Progress:
+    told, lock = set[str](), Lock()
+
+    def tell(message: str) -> None:
+        with lock:
+            subject = message.partition(",")[0]
+            if subject not in told:
+                progress(message)
+            if subject.startswith(FIRST_FAILURE):
+                told.add(subject)
+
+    return tell
+
+
 def judge_ops_in_jobs(
     part: Part, session: Session, ops: Sequence[tuple[AnyOp, Expected]], options: Options, progress: Progress
 ) -> None:
-    """This process is the first job, and so can tell of its progress."""
     index, count = options.shard
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    # The jobs fill the cores, so threads of BLAS in the harness would only wait for each other.
-    with threadpool_limits(1, "blas"), ExitStack() as stack:
+    with ExitStack() as stack:
         shared = replace(options, rungs_taken=Path(stack.enter_context(TemporaryDirectory(prefix="labelspec-"))))
-        own, *shards = (
-            replace(shared, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)
-        )
+        shards = [replace(shared, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)]
         threads = stack.enter_context(ThreadPoolExecutor(options.jobs))
         jobs = [
             stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True))
             for _ in shards
         ]
         orders = [pickle.dumps((session.target, ops, shard)) for shard in shards]
-        exchanges = [threads.submit(_exchange, job, order) for job, order in zip(jobs, orders, strict=True)]
+        tell = _with_one_first_failure(progress)
+        exchanges = [threads.submit(_exchange, job, order, tell) for job, order in zip(jobs, orders, strict=True)]
         try:
-            try:
-                judge_ops(part, session, ops, own, progress)
-            except LabelspecError as problem:
-                part.problems.append(problem.on_one_line())
             wait(exchanges)
-        except BaseException:
+        except KeyboardInterrupt:
             # Each job then ends its candidate and hands in what it has.
             for job in jobs:
                 job.terminate()
@@ -77,18 +87,24 @@ def _end_with_the_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
+def _send(message: str | Part) -> None:
+    with os.fdopen(1, "wb", closefd=False) as parent:
+        parent.write(pickle.dumps(message))
+
+
 def _run_as_a_job() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     collect_rarely()
+    import_module("scipy.linalg")  # A limit on threads reaches only the libraries that are loaded.
     target, ops, options = pickle.load(sys.stdin.buffer)
     part = Part()
+    # The jobs fill the cores, so threads of BLAS in the harness would only wait for each other.
     with threadpool_limits(1, "blas"), part.noting_trouble(), Session(target, options) as session:
         Thread(target=_end_with_the_parent, daemon=True).start()
-        judge_ops(part, session, ops, options, lambda message: None)
+        judge_ops(part, session, ops, options, _send)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     part.stderr = session.stderr
-    with os.fdopen(1, "wb", closefd=False) as parent:
-        pickle.dump(part, parent)
+    _send(part)
 
 
 if __name__ == "__main__":
