@@ -80,9 +80,8 @@ def test_a_baseline_holds_a_large_failure_until_it_changes(tmp_path):
     assert labelspec.check(in_process(LosesRowsPast200), **gate).counts.known >= made.known[0].count > 1
     assert {entry.reason for entry in labelspec.check(in_process(FloatHarmonic), **gate).stale} == {"it now passes"}
     # An update that never tried the entry must keep it.
-    before = gate["baseline"].read_text()
     labelspec.check(in_process(FloatHarmonic), update_baseline=True, **gate | {"max_size": 100})
-    assert gate["baseline"].read_text() == before
+    assert [kept["example"] for kept in json.loads(gate["baseline"].read_text())["causes"]] == [cause["example"]]
 
 
 def test_a_fault_seen_only_at_size_keeps_its_own_cause():

@@ -65,3 +65,10 @@ def test_a_case_and_a_vector_replay(folder):
     assert (failure.expected, failure.observed) == (saved["expected"], saved["observed"])
     vector = json.loads((folder / "vectors.jsonl").read_text().splitlines()[0])
     assert labelspec.replay(vector, folder / "candidate.py").verdict == "pass"
+
+
+def test_a_verification_keeps_every_field(folder):
+    stored = (folder / "verification.json").read_bytes()
+    opened = msgspec.json.decode(stored, type=labelspec.Verification)
+    assert holds(json.loads(msgspec.json.encode(opened)), json.loads(stored))
+    assert opened.exit_status == 1
