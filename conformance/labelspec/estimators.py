@@ -39,8 +39,8 @@ class SelfTrainingRun:
     """A point is labeled if its confidence is above this."""
     power: float
     """The distance is Minkowski's, with this power."""
-    points: Any = None
-    """A model that labeled every point may still have them all."""
+    labeled_points: Any
+    """These are the points that have a label in the end, in their order."""
 
 
 class ClassValues:

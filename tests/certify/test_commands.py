@@ -18,7 +18,7 @@ LABELS = "vertex,label\na,cat\nc,dog\n"
 
 
 def is_scores_file(path):
-    return scores_output(path, (3, 2), are_distributions=True).is_ours(path)
+    return scores_output(path).is_ours(path)
 
 
 def command(*arguments):

@@ -231,3 +231,29 @@ def test_a_tie_allows_either_class_and_nothing_else(predictions, wrong):
 def test_a_predicted_class_that_no_vertex_has_is_refused():
     with refused("have 0, and no labeled vertex has that class"):
         labelspec.verify(path_graph(1, 2), [1, -1, 2], predictions=[0, 1, 1])
+
+
+def test_no_cause_rests_on_leaving_the_wrong_vertices_out():
+    assert (
+        labelspec.verify(path_graph(1, 1, 1), [0, -1, -1, 1], predictions=[0, 0, -1, 1]).cause
+        == "the predictions lack 1 label"
+    )
+    W = np.pad(path_graph(1, 1), (0, 1))
+    W[3, 1] = 1
+    assert labelspec.verify(W, [0, -1, 1, -1], [[1, 0], [0.5, 0.5], [0, 1], [42, -7]]).cause is None
+
+
+def test_scores_that_underflow_have_no_wrong_label():
+    W, labels = sparse.diags_array([np.ones(699)] * 2, offsets=[1, -1]), [0, *[-1] * 698, 1]
+    result = labelspec.verify(W, labels, labelspec.solve(W, labels, alpha=0.2).scores, alpha=0.2)
+    assert (result.verdict, result.wrong) == ("pass", [])
+
+
+def test_no_other_file_is_replaced(file, tmp_path):
+    values, other = file("v.csv", "vertex,heat\n0,1\n1,\n2,3\n"), file("mine.csv", "vertex,pay\nx,10\ny,3\nz,40\n")
+    np.save(tmp_path / "counts.npy", np.arange(3).reshape(3, 1))
+    for out, cause in ((values, "named twice"), (other, "left as it is"), (tmp_path / "counts.npy", "left as it is")):
+        before = out.read_bytes()
+        with refused(cause):
+            labelspec.solve(path_graph(1, 1), values=values, out=out)
+        assert out.read_bytes() == before

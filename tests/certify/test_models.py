@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from graphlearning import ssl
 from scipy import sparse
@@ -66,6 +67,18 @@ def test_bare_scores_of_label_spreading_are_recognised():
     assert "--alpha 0.2 --spreading sklearn" in labelspec.verify(rbf_kernel(X, gamma=1), y, scores).cause
 
 
+def test_a_series_of_labels_goes_by_position_as_it_did_for_the_model():
+    X = pd.DataFrame({"x": [0, 1, 2, 3.0]}, index=[3, 2, 1, 0])
+    y = pd.Series([0, -1, -1, 1], index=X.index)
+    assert labelspec.verify(LabelPropagation(gamma=1, tol=1e-12).fit(X, y), y).verdict == "pass"
+
+
+def test_a_stuck_iteration_is_not_said_to_have_stopped_early():
+    y = [0, 1, -1, -1]
+    model = LabelPropagation(gamma=1, tol=0).fit([[0, 0], [2, 0], [1, 0], [0.9, 9]], y)
+    assert labelspec.verify(model, y).cause.startswith("its iteration stalls")
+
+
 def test_text_labels():
     X, y = data("iris")
     names = np.array(["a", "b", "c", -1], dtype=object)[y]
@@ -113,10 +126,12 @@ def test_the_first_departure_is_found():
     model.transduction_[point] = (model.transduction_[point] + 1) % 3
     result = labelspec.verify(model, y, points=X)
     assert (result.verdict, result.departure.round, result.departure.point) == ("fail", 2, point)
-    model.labeled_iter_[point] = -1
+    model.labeled_iter_[point] = 3
     assert "was left unlabeled" in labelspec.verify(model, y, points=X).departure.detail
     with refused("points=X"):
         labelspec.verify(model, y)
+    with refused("other points"):
+        labelspec.verify(model, y, points=0 * X)
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer"])
@@ -131,5 +146,6 @@ def test_the_exact_reference_on_real_points_passes_as_a_log(name, metric):
     model.transduction_, model.labeled_iter_ = y.copy(), np.where(y < 0, -1, 0)
     for entry in run.log:
         model.transduction_[entry.point], model.labeled_iter_[entry.point] = entry.label, entry.round + 1
+    model.estimator_.fit(X[model.labeled_iter_ >= 0], model.transduction_[model.labeled_iter_ >= 0])
     assert len(run.log) > 80
     assert labelspec.verify(model, y, points=X).verdict == "pass"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from labelspec._support.errors import LabelspecError
+from labelspec._support.outputs import require_named_once
 from labelspec.certify import result_files
 from labelspec.certify.arrays import Array
 from labelspec.certify.definition import Form, Spreading
@@ -19,6 +20,8 @@ from labelspec.certify.readers.inputs import read_labeled_graph
 from labelspec.certify.readers.labels import read_predictions
 from labelspec.certify.readers.names import require_class_order, require_vertex_order
 from labelspec.certify.readers.options import ReadOptions, Unstated, WeightChoice
+from labelspec.certify.readers.pandas_objects import is_series
+from labelspec.certify.readers.paths import as_path
 from labelspec.certify.readers.scores import read_scores
 from labelspec.certify.record import Verification
 from labelspec.certify.solution import CertifiedScores, solve_exactly, solve_in_floats
@@ -89,6 +92,8 @@ def solve(
     LabelspecError is raised for bad or ambiguous input, and if no proof is found.
     """
     _require_tolerance(tolerance)
+    require_named_once(as_path(out), map(as_path, (graph, labels, values)))
+    require_named_once(as_path(details), map(as_path, (graph, labels, values, out)))
     definition = _spreading(alpha, spreading, values)
     writes_array = out is not None and result_files.is_array_file(Path(out))
     if writes_array and exact:
@@ -102,8 +107,8 @@ def solve(
     if writes_array:
         require_vertex_order(given.graph, str(out))
         require_class_order(given.labels, str(out))
-    shape, is_clamped = (len(given.graph.names), len(given.labels.classes)), values is None and not definition
-    scores_file = result_files.scores_output(Path(out), shape, are_distributions=is_clamped) if out else None
+    are_distributions = values is None and not definition
+    scores_file = result_files.scores_output(Path(out), None if are_distributions else given) if out else None
     details_file = result_files.details_output(Path(details)) if details else None
     for output in filter(None, (scores_file, details_file)):
         output.require_usable()
@@ -167,6 +172,7 @@ def verify(
     The verdict is "error" if neither can be proved.
     """
     _require_tolerance(tolerance)
+    require_named_once(as_path(details), map(as_path, (graph, labels, values, scores, predictions)))
     details_file = result_files.details_output(Path(details)) if details else None
     if details_file:
         details_file.require_usable()
@@ -175,6 +181,8 @@ def verify(
     if is_model(graph):
         if labels is None or any(other is not None for other in (scores, predictions, values, alpha, spreading)):
             raise LabelspecError("A model has its own scores and method. Pass it with the labels it was fitted on.")
+        # A model took its labels by position, whatever their index.
+        labels = labels.to_numpy() if is_series(labels) else labels
         if not isinstance(fit := fit_of(graph), Fit):
             from labelspec.certify.models.self_training import verify_self_training
 

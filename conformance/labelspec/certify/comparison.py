@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import SCORES_AT_A_TIME, Array, largest_in_rows, side_by_side
+from labelspec.certify.arrays import LEAST_NORMAL, SCORES_AT_A_TIME, Array, largest_in_rows, side_by_side
 from labelspec.certify.graph import UNLABELED
 from labelspec.certify.proof.rounding import EPS, Enclosure
 from labelspec.certify.record import Properties
 from labelspec.certify.truth import Truth
+
+_NEARLY_ZERO = 1e-300
 
 
 @dataclass
@@ -73,6 +75,9 @@ def compare_scores(truth: Truth, scores: Array) -> Findings:
         if truth.system.has_classes:
             chosen = given.argmax(axis=1)
             least_lead, most_lead = ranking.lead_of(chosen)
+            if not truth.system.is_a_walk:
+                # No double holds such scores, so they name no class.
+                most_lead[(largest_in_rows(true_scores.high) < LEAST_NORMAL) & (above < _NEARLY_ZERO)] = 0
             findings.given[vertices] = np.where(is_finite, chosen, UNLABELED)
             findings.is_right[vertices] = is_finite & (least_lead >= 0)
             findings.is_wrong[vertices] = ~is_finite | (most_lead < 0)

@@ -29,4 +29,4 @@ class Spreading:
 def in_words(spreading: Spreading | None) -> str:
     if spreading is None:
         return "clamped propagation"
-    return f"label spreading, α = {spreading.alpha:g}{_IN_WORDS[spreading.form]}"
+    return f"label spreading, α = {spreading.alpha}{_IN_WORDS[spreading.form]}"

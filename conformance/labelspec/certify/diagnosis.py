@@ -11,7 +11,7 @@ from labelspec._support.text import counted
 from labelspec.certify.arrays import Array, Sparse, with_data
 from labelspec.certify.definition import Spreading, in_words
 from labelspec.certify.graph import UNLABELED, Graph, LabeledGraph, Predictions, listed
-from labelspec.certify.iterations import Iterations
+from labelspec.certify.iterations import Iterations, Stop
 from labelspec.certify.proof.certificate import least_error
 from labelspec.certify.proof.system import system_of
 from labelspec.certify.proof.weights import checked_weights
@@ -22,6 +22,7 @@ _LOOSEST_FIT = 1e-4
 _MOST_DECIMALS = 6
 _TERMS_OF_THE_SERIES = (60, 1500)
 _TIED_WITHIN = 1e-12
+_LEAST_MOVEMENT = 1e-12
 
 _OTHER_GRAPHS: dict[str, Callable[[Sparse], Sparse]] = {
     "the weights are ignored": lambda W: with_data(W, np.ones(W.nnz)),
@@ -38,7 +39,18 @@ class _Diagnosis:
         self._judged = ~failed.truth.system.unreached
         self._fit = min(_LOOSEST_FIT, failed.low / _NEARER_BY)
 
+    def _stopping(self, stop: Stop, what: str) -> str:
+        """A vertex that the loop has not reached yet stands still too, so then any vertex's movement counts."""
+        worst = int(self._failed.findings.below.argmax())
+        rows = worst if stop.scores[worst].any() else slice(None)
+        found = f"these are the {what} after {counted(stop.steps, 'step')}"
+        if abs(stop.next_scores[rows] - stop.scores[rows]).max() > _LEAST_MOVEMENT:
+            return f"it stopped early: {found}"
+        return f"its iteration stalls, and more steps would hardly help: {found}"
+
     def _early_labels(self, answer: Predictions) -> Iterator[str]:
+        if missing := int((self._failed.findings.is_wrong & (answer.codes == UNLABELED)).sum()):
+            yield f"the predictions lack {counted(missing, 'label')}"
         vertices = np.flatnonzero(self._judged & (answer.codes != UNLABELED))
         codes = answer.codes[vertices]
 
@@ -50,7 +62,7 @@ class _Diagnosis:
 
         for loop in self._iterations.loops(self._failed.spreading):
             if not (stop := self._iterations.nearest_stop(loop, mismatches, self._known_steps)).distance:
-                yield f"it stopped early: these are the labels after {counted(stop.steps, 'step')}"
+                yield self._stopping(stop, "labels")
 
     def _early_scores(self, scores: Array, spreading: Spreading | None) -> Iterator[str]:
         rows = slice(None) if self._judged.all() else self._judged
@@ -58,7 +70,7 @@ class _Diagnosis:
         for loop in self._iterations.loops(spreading):
             stop = self._iterations.nearest_stop(loop, lambda z: abs(z[rows] - given).sum(), self._known_steps)
             if abs(stop.scores[rows] - given).max() <= self._fit:
-                yield f"it stopped early: these are the scores after {counted(stop.steps, 'step')}{other}"
+                yield self._stopping(stop, "scores") + other
 
     def _rounded(self, scores: Array) -> Iterator[str]:
         given = scores[self._judged]
@@ -70,7 +82,10 @@ class _Diagnosis:
         with suppress(LabelspecError):
             if not spreading:
                 system = system_of(given)
-                if least_error(system, np.nan_to_num(scores[system.order])) > self._fit:
+                if (
+                    system.unreached[self._judged].any()
+                    or least_error(system, np.nan_to_num(scores[system.order])) > self._fit
+                ):
                     return False
             return Judgement(given, scores, spreading, self._fit).passes
         return False

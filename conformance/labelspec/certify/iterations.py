@@ -1,7 +1,7 @@
 """The loops that people write, replayed in floats to see whether one gives an answer. Nothing here is proved."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ class Stop(NamedTuple):
     steps: int
     distance: float
     scores: Array
+    next_scores: Array
 
 
 def with_rows_rescaled(scores: Array) -> Array:
@@ -81,12 +82,12 @@ class Iterations:
 
     def nearest_stop(self, loop: Iterator[Array], distance: Callable[[Array], float], known_steps: int | None) -> Stop:
         if known_steps is not None:
-            scores = next(islice(loop, known_steps, None))
-            return Stop(known_steps, distance(scores), scores)
-        best = Stop(0, np.inf, self._seeds)
-        for steps, scores in enumerate(islice(loop, self.affordable_steps + 1)):
+            scores, following = islice(loop, known_steps, known_steps + 2)
+            return Stop(known_steps, distance(scores), scores, following)
+        best = Stop(0, np.inf, self._seeds, self._seeds)
+        for steps, (scores, following) in enumerate(islice(pairwise(loop), self.affordable_steps + 1)):
             if (gap := distance(scores)) < best.distance:
-                best = Stop(steps, gap, scores)
+                best = Stop(steps, gap, scores, following)
             if not gap or steps > 1.2 * best.steps + _PATIENCE:
                 break
         return best

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from labelspec._support.errors import LabelspecError
 from labelspec._support.outputs import OutputFile, opens_with
 from labelspec.certify.arrays import Array
-from labelspec.certify.graph import UNLABELED
+from labelspec.certify.graph import UNLABELED, LabeledGraph
 from labelspec.certify.readers.formulas import escaped
 from labelspec.certify.readers.numpy_files import read_npy
 from labelspec.certify.readers.paths import extension, reading
@@ -67,12 +68,17 @@ def _as_npy(scores: Array) -> Iterator[bytes | memoryview]:
     yield scores.data
 
 
-def scores_output(path: Path, shape: tuple[int, int], *, are_distributions: bool) -> OutputFile:
-    """Only scores that are distributions can be told by their values, so others are told by their shape."""
+def scores_output(path: Path, given: LabeledGraph | None = None) -> OutputFile:
+    """Distributions are told by their values. Other scores are told by the graph and labels that they are for."""
+    names, classes = (given.graph.names, given.labels.classes) if given else ((), [])
 
     def is_ours(path: Path) -> bool:
         scores = _scores_in(path)
-        return scores is not None and (_could_be_solved(scores) or (not are_distributions and scores.shape == shape))
+        if scores is None or _could_be_solved(scores):
+            return scores is not None
+        if scores.shape != (len(names), len(classes)) or scores.dtype != np.float64 or np.isnan(scores).all():
+            return False
+        return is_array_file(path) or opens_with(re.escape(next(_as_csv((), classes, ()))[:1000]))(path)
 
     return OutputFile(path, "a file of scores", is_ours)
 

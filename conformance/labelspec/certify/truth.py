@@ -94,6 +94,9 @@ class Truth:
             return
         yield eliminated
         self.limits.append(f"elimination reached a bound of {_widest(eliminated):.1e}")
-        from labelspec.certify.solvers.high_precision import high_precision_enclosures
+        from labelspec.certify.solvers.high_precision import EXACTLY, high_precision_enclosures
 
-        yield from high_precision_enclosures(self.system, self._progress, self.limits)
+        for enclosure in high_precision_enclosures(self.system, self._progress, self.limits):
+            if enclosure.method == EXACTLY:
+                self.limits.clear()
+            yield enclosure

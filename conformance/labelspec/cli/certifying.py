@@ -118,8 +118,6 @@ def solve(
     """Compute certified scores for your own graph."""
     from labelspec.certify import api
 
-    require_named_once(out, [graph, labels, values])
-    require_named_once(details, [graph, labels, values, out])
     with _progress_and_warnings() as status:
         result = api.solve(
             graph,
@@ -208,7 +206,7 @@ def verify(
     files = VerificationFiles(json=json)
     inputs = [graph, labels, values, scores, predictions]
     with files.guarding(*inputs), _progress_and_warnings() as status:
-        require_named_once(details, [*inputs, json])
+        require_named_once(details, [json])
         result = api.verify(
             graph,
             labels,

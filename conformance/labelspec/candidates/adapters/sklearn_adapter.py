@@ -41,7 +41,7 @@ def _self_training_run(model: Any) -> SelfTrainingRun:
         k=voter.n_neighbors,
         threshold=model.threshold,
         power=power,
-        points=voter._fit_X if (rounds >= 0).all() else None,
+        labeled_points=voter._fit_X,
     )
 
 

@@ -52,16 +52,24 @@ class _Votes:
         return f"{tally(self.certain[row])}, and {among}" if self.certain[row].any() else among
 
 
-def _as_points(given: Any, count: int) -> Array:
-    if given is None:
-        raise LabelspecError("The model keeps only the points that it labeled.", "Pass them all, as points=X.")
+def _as_points(given: Any) -> Array:
     try:
         points = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
         points = points if points.dtype.kind == "f" else points.astype(np.float64)
     except (TypeError, ValueError) as problem:
         raise LabelspecError(f"The points must be an array of real numbers: {problem}.") from None
+    return points
+
+
+def _all_points(run: SelfTrainingRun, given: Any) -> Array:
+    kept, count = _as_points(run.labeled_points), len(run.rounds)
+    if given is None and len(kept) < count:
+        raise LabelspecError("The model keeps only the points that it labeled.", "Pass them all, as points=X.")
+    points = kept if given is None else _as_points(given)
     if points.ndim != 2 or len(points) != count or not np.isfinite(points).all():
         raise LabelspecError(f"The points must be {count:,} rows of finite numbers, and have the shape {points.shape}.")
+    if not np.array_equal(points[run.rounds >= 0], kept):
+        raise LabelspecError("The model was fitted on other points than these.", "Scale them as they were for the fit.")
     return points
 
 
@@ -101,7 +109,7 @@ def verify_self_training(run: SelfTrainingRun, given_labels: Any, given_points: 
     codes = np.array([code_of.get(label, UNLABELED) for label in run.labels.tolist()])
     if (point := first_true(np.where(run.rounds == 0, codes, UNLABELED) != labels.codes)) is not None:
         raise LabelspecError(f"The model was fitted with other labels than these: they differ at point {point}.")
-    points = _as_points(run.points if given_points is None else given_points, n)
+    points = _all_points(run, given_points)
     departure = next(_departures(run, points, codes, labels.classes), None)
     added, rounds = counted(int((run.rounds > 0).sum()), "pseudo-label"), counted(int(run.rounds.max()), "round")
     return Verification(

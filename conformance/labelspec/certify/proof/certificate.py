@@ -54,6 +54,7 @@ def residual(system: System, values: Array, *, by_differences: bool) -> tuple[Ar
     return total, (2 * EPS * roundings + system.weight_doubt) * size + roundings * (LEAST_NORMAL * max(1, largest))
 
 
+@np.errstate(all="ignore")
 def least_error(system: System, scores: Array) -> float:
     """Errors within e leave a flow within 2·e·degree, so these first columns of scores are at least this wrong."""
     values = np.concatenate([scores, system.boundary[:, : scores.shape[1]]])

@@ -12,6 +12,8 @@ from labelspec.certify.proof.rounding import Enclosure, round_up
 from labelspec.certify.proof.system import System
 from labelspec.certify.solvers.exact import TooLarge, exact_scores
 
+EXACTLY = "exact arithmetic"
+
 _LEAST_BITS = 192
 _NARROW = 2.0**-100
 
@@ -78,6 +80,6 @@ def high_precision_enclosures(
         bits *= 3
     progress("solving exactly")
     try:
-        yield _enclosure(exact_scores(system, {}), lambda x: fmpq(*x.as_integer_ratio()), "exact arithmetic")
+        yield _enclosure(exact_scores(system, {}), lambda x: fmpq(*x.as_integer_ratio()), EXACTLY)
     except TooLarge as limit:
         limits.append(str(limit))
