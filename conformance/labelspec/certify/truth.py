@@ -17,6 +17,8 @@ from labelspec.certify.solvers.approximate import SOLVER_FAILURES, Solve, solver
 from labelspec.certify.solvers.refinement import Progress, Refinement
 
 _LONG_WALK = 1e9
+_LEAST_BOUND_FOR_EACH_VERTEX = 1e-14
+"""Elimination rounds too often to prove less."""
 
 
 def system_for(given: LabeledGraph, spreading: Spreading | None) -> System:
@@ -87,13 +89,14 @@ class Truth:
         self.limits.append(self._why_residuals_fell_short())
         if not self.system.is_a_walk:
             return
-        try:
-            eliminated = enclosure_by_elimination(self.system, self.most_dense, self._progress)
-        except TooMuchFill as limit:
-            self.limits.append(str(limit))
-            return
-        yield eliminated
-        self.limits.append(f"elimination reached a bound of {_widest(eliminated):.1e}")
+        if self.radius > _LEAST_BOUND_FOR_EACH_VERTEX * self.system.unknowns:
+            try:
+                eliminated = enclosure_by_elimination(self.system, self.most_dense, self._progress)
+            except TooMuchFill as limit:
+                self.limits.append(str(limit))
+                return
+            yield eliminated
+            self.limits.append(f"elimination reached a bound of {_widest(eliminated):.1e}")
         from labelspec.certify.solvers.high_precision import EXACTLY, high_precision_enclosures
 
         for enclosure in high_precision_enclosures(self.system, self._progress, self.limits):

@@ -16,7 +16,7 @@ from labelspec.certify.definition import Form, Spreading
 from labelspec.certify.graph import LabeledGraph
 from labelspec.certify.proof.reach import unreached_vertices
 from labelspec.certify.proof.rounding import EPS, Enclosure, round_up
-from labelspec.certify.proof.system import System, rows_and_columns
+from labelspec.certify.proof.system import System, neighbours_together, rows_and_columns
 from labelspec.certify.proof.weights import checked_weights
 
 _HEADROOM_OF_WEIGHTS, _HEADROOM_OF_SUMS = 64, 400
@@ -105,7 +105,8 @@ def spreading_system(given: LabeledGraph, spreading: Spreading) -> SpreadingSyst
     seeds = sparse.csr_array(
         (np.ldexp(1 - alpha, -scale[labeled]), (labeled, np.arange(len(labeled)))), shape=(n, len(labeled))
     )
-    order = np.flatnonzero(~unreached)
+    sweep = neighbours_together(W)
+    order = sweep[~unreached[sweep]]
     columns = np.concatenate([order, n + np.arange(len(labeled))])
     return SpreadingSystem(
         arcs=rows_and_columns(sparse.hstack([steps, seeds], format="csr"), order, columns),

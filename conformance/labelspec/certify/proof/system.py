@@ -86,7 +86,7 @@ def _rescale(weights: Array) -> None:
         np.ldexp(weights, -largest_exponent, out=weights)
 
 
-def _neighbours_together(W: Sparse) -> Array:
+def neighbours_together(W: Sparse) -> Array:
     """Neighbours that are near in memory make each sweep several times quicker."""
     # No order helps with hubs, and SciPy would take quadratic time to sort their neighbours.
     if np.diff(W.indptr).max() > _MOST_NEIGHBOURS_ORDERED:
@@ -111,7 +111,7 @@ def system_of(given: LabeledGraph, *, rescaled: bool = True) -> System:
     """`rescaled` allows a common factor on the weights, which changes no score."""
     labels, W = given.labels, checked_weights(given.graph)
     with ThreadPoolExecutor(1) as beside:
-        ordering = beside.submit(_neighbours_together, W)
+        ordering = beside.submit(neighbours_together, W)
         transposed = sparse.csr_array(W.T)
         symmetric, unreached = is_symmetric(W, transposed), unreached_vertices(transposed, given)
         del transposed

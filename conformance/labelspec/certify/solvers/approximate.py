@@ -29,7 +29,7 @@ _WEAK_SHARE = 1e-6
 _HUB = 200
 _MANY_COLUMNS = 16
 _COLUMNS_FOR_A_FACTOR = 6
-_MOST_SWEEPS = 100_000
+_MOST_ENTRIES_SWEPT = 2 * 10**10
 
 
 @dataclass(frozen=True)
@@ -139,12 +139,12 @@ class _Methods:
         return self._directly(_sparse_lu(self._scaled(np.float64), "MMD_AT_PLUS_A"))
 
     def sweeps(self) -> Solve:
-        """Label spreading contracts, so its own iteration always gets there."""
+        """Label spreading contracts, so its own iteration gets there unless α is very near 1."""
         steps = self._system.arcs[:, : self._system.unknowns]
 
         def solve(r: Array, remainder: float) -> Array:
             x = r.copy()
-            for _ in range(_MOST_SWEEPS):
+            for _ in range(_MOST_ENTRIES_SWEPT // (r.shape[1] * (steps.nnz + 10_000))):
                 r = steps @ r
                 x += r
                 if not abs(r).max() > remainder:
@@ -189,6 +189,7 @@ def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]
             yield Solver("dense LU", methods.dense)
     elif not system.is_a_walk:
         yield Solver("Krylov iteration", partial(methods.jacobi, 40))
+        yield direct if is_a_surface else Solver("Krylov iteration", partial(methods.jacobi, 400))
     else:
         has_even_weights = (arcs.data < _WEAK_SHARE * arcs.data.max()).mean() < 0.01
         suits_multigrid = has_even_weights and arcs.nnz > 3 * u and np.diff(arcs.indptr).max() < _HUB
