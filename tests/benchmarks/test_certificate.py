@@ -28,7 +28,8 @@ def labeled(make, classes):
     return lambda n: (make(n), some_labels(n, classes=classes))
 
 
-# Each peer has about the loosest tolerance that brings it to 1e-6. Those left out are far slower on that kind.
+# Each peer has about the loosest tolerance that brings it to 1e-6. For `verify` its scores must be right,
+# so it gets a tenth of that. The peers left out are far slower on that kind.
 KINDS = {
     "knn-3": (400_000, labeled(knn, 3), {"cholmod": 0, "apxchol": 1e-7}),
     "knn-60": (200_000, labeled(knn, 60), {"cholmod": 0, "apxchol": 1e-8}),
@@ -87,7 +88,7 @@ def test_beside_the_fastest_peer(kind, job, fastest_peers, race, command, sized,
     peers = sized(peers, {"jacobi": 1e-12})
 
     def peer(name):
-        return command(PEER, name, "g.npz", "y.npy", "theirs.npy", peers[name])
+        return command(PEER, name, "g.npz", "y.npy", "theirs.npy", peers[name] / (10 if job == "verify" else 1))
 
     def ours():
         (tmp_path / "ours.npy").unlink(missing_ok=True)

@@ -28,7 +28,7 @@ _LEAST_DEGREE_FOR_SINGLE_PRECISION = 1e-12
 _WEAK_SHARE = 1e-6
 _HUB = 200
 _MANY_COLUMNS = 16
-_COLUMNS_FOR_A_FACTOR = 6
+_LEAST_COLUMNS_FOR_A_FACTOR = 4
 _MOST_ENTRIES_SWEPT = 2 * 10**10
 
 
@@ -198,7 +198,8 @@ def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]
             patience = 25 if is_a_surface or not system.symmetric or system.columns >= _MANY_COLUMNS else 80
             yield Solver("Krylov iteration", partial(methods.jacobi, patience))
         # One factorisation serves any number of columns, where an iteration pays for each.
-        if is_a_surface and has_a_lot_to_solve and system.columns >= max(_COLUMNS_FOR_A_FACTOR, math.sqrt(u) / 40):
+        columns_for_a_factor = max(_LEAST_COLUMNS_FOR_A_FACTOR, math.sqrt(u) / (40 if has_even_weights else 150))
+        if is_a_surface and has_a_lot_to_solve and system.columns >= columns_for_a_factor:
             yield direct
         if suits_multigrid:
             yield Solver("multigrid", methods.multigrid)
