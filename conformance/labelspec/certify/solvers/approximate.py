@@ -195,8 +195,8 @@ def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]
         suits_multigrid = has_even_weights and arcs.nnz > 3 * u and np.diff(arcs.indptr).max() < _HUB
         if not is_a_surface or len(system.boundary) > u / 10:
             # With few columns, no setting up is repaid until the plain iteration is slow indeed.
-            patience = 25 if is_a_surface or not system.symmetric or system.columns >= _MANY_COLUMNS else 80
-            yield Solver("Krylov iteration", partial(methods.jacobi, patience))
+            patience = 25 if is_a_surface or system.columns >= _MANY_COLUMNS else 80
+            yield Solver("Krylov iteration", partial(methods.jacobi, patience if system.symmetric else 12))
         # One factorisation serves any number of columns, where an iteration pays for each.
         columns_for_a_factor = max(_LEAST_COLUMNS_FOR_A_FACTOR, math.sqrt(u) / (40 if has_even_weights else 150))
         if is_a_surface and has_a_lot_to_solve and system.columns >= columns_for_a_factor:

@@ -42,7 +42,8 @@ class Multigrid:
         most_entries, smooth = 2 * A.nnz, smooth.astype(A.dtype)
         while A.shape[0] > _COARSEST and A.nnz < most_entries:
             damping = _damping(A, smooth)
-            members = sparse.csr_array(standard_aggregation(A if symmetric else A + A.T)[0])
+            # Only arcs that run both ways keep a walk inside an aggregate.
+            members = sparse.csr_array(standard_aggregation(A if symmetric else A.multiply(A.T))[0])
             if not 0 < members.shape[1] < 0.7 * members.shape[0]:
                 break
             aggregates = with_data(members, np.repeat(smooth, np.diff(members.indptr)))

@@ -38,6 +38,7 @@ class Refinement:
         self._system = system
         self._high = np.zeros((system.unknowns, system.columns)) if guess is None else guess
         self._low: Array | None = None
+        self._failed_solver: Solve | None = None
         self.witness: Witness | None = None
         self._has_a_derived_class = (
             guess is None
@@ -53,6 +54,7 @@ class Refinement:
         try:
             correction = solve(residuals, min(_REMAINDER_FOR_A_WITNESS, max(wanted / size, _MOST_GAIN_IN_A_ROUND)))
         except SOLVER_FAILURES:
+            self._failed_solver = solve
             return np.full_like(residuals, np.nan)
         correction *= size
         return correction
@@ -86,7 +88,7 @@ class Refinement:
         low = None if self._low is None else self._low[:, block].copy()
         residuals, error = self._residual(values, low, by_differences)
         factor, wanted = witness.factor(residuals, error), 0.5 * goal * (witness.margin / system.degrees).min()
-        while factor > goal:
+        while factor > goal and solve is not self._failed_solver:
             correction = self._correction(solve, residuals, wanted)
             if low is None:
                 values[:u] += correction
