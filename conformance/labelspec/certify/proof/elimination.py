@@ -164,6 +164,7 @@ class _Elimination:
         self._progress(f"elimination: a dense rest of {rest.shape[0]:,} vertices")
         matrix = rest.toarray()
         del rest
+        self._roundings_in_a_sum = 0  # From here on, each row is tidied afresh before it is put into another.
         self._reduce(matrix, 0, len(matrix))
         chances = matrix[:, len(matrix) :].copy()
         del matrix

@@ -24,7 +24,7 @@ _MOST_FOR_DENSE, _MOST_FOR_DENSE_IF_SPARSE = 2500, 600
 _NARROW_BAND = 64
 _WIDTHS_OF_A_SURFACE = 10
 _MOST_GAIN_IN_SINGLE_PRECISION = 1e-5
-_LEAST_DEGREE_FOR_SINGLE_PRECISION = 1e-12
+_DEGREES_FOR_SINGLE_PRECISION = 1e-12, 1e12
 _WEAK_SHARE = 1e-6
 _HUB = 200
 _MANY_COLUMNS = 16
@@ -63,10 +63,8 @@ class _Methods:
     def _quick(self) -> Sparse:
         """Single precision halves the traffic, and refinement makes up the digits."""
         system = self._system
-        fits = (
-            system.symmetric
-            and _LEAST_DEGREE_FOR_SINGLE_PRECISION < system.degrees.min() <= system.degrees.max() < 1e12
-        )
+        least, most = _DEGREES_FOR_SINGLE_PRECISION
+        fits = system.symmetric and least < system.degrees.min() and system.degrees.max() < most
         return self._scaled(np.float32 if fits else np.float64)
 
     def _krylov(self, M: Sparse, precondition: Preconditioner, steps_for_a_digit: int) -> Solve:
@@ -103,7 +101,7 @@ class _Methods:
     def approximate_cholesky(self) -> Solve:
         from approx_chol import factorize
 
-        self.__dict__.pop("_quick", None)
+        self.__dict__.pop("_quick", None)  # Its memory is needed now.
         system, M = self._system, self._system.block()
         M.sort_indices()
         with warnings.catch_warnings(action="ignore"):
@@ -205,9 +203,9 @@ def solvers_for(system: System, *, has_a_lot_to_solve: bool) -> Iterator[Solver]
             yield Solver("multigrid", methods.multigrid)
         if system.symmetric:
             yield Solver("approximate Cholesky", methods.approximate_cholesky)
-        elif is_a_surface:
+        if is_a_surface:
             yield direct
-        else:
+        elif not system.symmetric:
             yield Solver("Krylov iteration along heavy arcs", methods.along_heavy_arcs)
             yield Solver("Krylov iteration", partial(methods.jacobi, 200))
     if not system.is_a_walk:
