@@ -121,6 +121,4 @@ def test_default_check_of_scikit_learn(race, command, sized):
 def test_identify(op, race, command, sized):
     if sized(False, op != "spread"):
         pytest.skip("one op is enough to show that it runs")
-    # Without its claims the adapter gets real boundary values and other weights, which it does not refuse.
-    status = int(op in ("harmonic", "pseudo_label"))
-    race(lambda: command(*LABELSPEC, "identify", "sklearn", "--only", op, status=status))
+    race(lambda: command(*LABELSPEC, "identify", "sklearn", "--only", op))

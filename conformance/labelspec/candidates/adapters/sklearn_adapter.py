@@ -69,6 +69,8 @@ class OnSparseGraphs(Library):
             return {"scores": fit_and_predict(model, np.arange(len(W))[:, None], labels, classes)["scores"]}
 
     def harmonic(self, W: Array, labeled: Array, Y: Array) -> Output:
+        if not np.array_equal(Y, np.eye(Y.shape[1])[Y.argmax(axis=1)]):
+            raise ValueError("LabelPropagation takes classes, not real boundary values")
         labels = on_every_vertex(len(W), labeled, Y.argmax(axis=1), UNLABELED)
         return self._on_graph(LabelPropagation, W, labels, Y.shape[1], **self.settings)
 
@@ -142,9 +144,11 @@ class ScikitLearn(OnSparseGraphs):
         classes: int,
         k: int,
         threshold: float,
+        weight: float,
         rounds: int,
-        **_: Any,
     ) -> Output:
+        if weight != 1:
+            raise ValueError("SelfTrainingClassifier gives a pseudo-label no weight of its own")
         # Taken as features, the rows of a metric are at those same distances in the maximum norm.
         model = SelfTrainingClassifier(
             KNeighborsClassifier(k, metric="chebyshev"), threshold=threshold, max_iter=rounds
