@@ -89,7 +89,16 @@ def test_what_solve_writes_is_a_scores_file(name, exact, labels, tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [EDGES, LABELS, "vertex,label\na,1\nb,1\n", "vertex,x,y\na,1,1\nb,0,1\n", "vertex,x\n", "", b"vertex,\xff\n"],
+    [
+        EDGES,
+        LABELS,
+        "vertex,label\na,1\nb,1\n",
+        "vertex,x,y\na,1,1\nb,0,1\n",
+        "vertex,x,y\na,1,0\nb,0.3,\nc,0,1\n",
+        "vertex,x\n",
+        "",
+        b"vertex,\xff\n",
+    ],
 )
 def test_other_text_is_not_a_scores_file(content, file):
     assert not is_scores_file(file("s.csv", content))

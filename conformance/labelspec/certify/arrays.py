@@ -13,11 +13,10 @@ Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = Any
 
 LEAST_NORMAL = 2.0**-1022
-SCORES_AT_A_TIME = 2**18
-"""Batches of this size keep temporary arrays in the cache."""
 THREADS = min(4, os.cpu_count() or 1)
 
 _MOST_COLUMNS_COMPARED_WHOLE = 12
+_SCORES_AT_A_TIME = 2**18
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -53,3 +52,9 @@ def side_by_side(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> li
         return list(pool.map(task, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def row_batches(rows: int, columns: int) -> list[slice]:
+    """Batches of this size keep temporary arrays in the cache."""
+    step = max(1, _SCORES_AT_A_TIME // columns)
+    return [slice(first, first + step) for first in range(0, rows, step)]

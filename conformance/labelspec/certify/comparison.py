@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import LEAST_NORMAL, SCORES_AT_A_TIME, Array, largest_in_rows, side_by_side
+from labelspec.certify.arrays import LEAST_NORMAL, Array, largest_in_rows, row_batches, side_by_side
 from labelspec.certify.graph import UNLABELED
 from labelspec.certify.proof.rounding import EPS, Enclosure
 from labelspec.certify.record import Properties
@@ -38,14 +38,12 @@ class Findings:
 def _in_batches(truth: Truth, task: Callable[[Array, Enclosure, Enclosure], None]) -> None:
     """The task gets some vertices, their true scores, and an enclosure in which their classes rank alike."""
     system = truth.system
-    step = max(1, SCORES_AT_A_TIME // system.columns)
 
     @np.errstate(all="ignore")
-    def run(first: int) -> None:
-        batch = slice(first, first + step)
+    def run(batch: slice) -> None:
         task(system.order[batch], truth.scores[batch], truth.solution[batch])
 
-    side_by_side(run, range(0, system.unknowns, step))
+    side_by_side(run, row_batches(system.unknowns, system.columns))
     if len(system.fixed):
         known = Enclosure.exactly(system.fixed_scores())
         with np.errstate(all="ignore"):

@@ -98,7 +98,7 @@ def _class_names(names: Sequence[Any], codes: Array) -> Array:
 
 def write_predictions(output: OutputFile, result: CertifiedScores) -> None:
     assert result.predicted
-    labels = _class_names(result.classes, np.where(result.unreached, UNLABELED, result.predicted.codes))
+    labels = _class_names(result.classes, result.predicted.codes)
     columns = labels, result.too_close, ~result.unreached
     output.write(*_as_csv(result.vertices, ["label", "too_close", "reaches_label"], columns))
 
@@ -137,7 +137,9 @@ def _could_be_solved(scores: Array) -> bool:
         return False
     if not (np.fmin.reduce(scores, axis=None) >= 0 and (np.fmax.reduce(scores, axis=0) == 1).all()):
         return False
-    return not (abs(scores @ np.ones(scores.shape[1]) - 1) > scores.shape[1] * LOOSEST_BOUND).any()
+    sums_to_one = abs(scores @ np.ones(scores.shape[1]) - 1) <= scores.shape[1] * LOOSEST_BOUND
+    # Any other row must be that of a vertex that reaches no label.
+    return bool(np.isnan(scores[~sums_to_one]).all())
 
 
 def _scores_in(path: Path) -> Array | None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from labelspec._support.errors import LabelspecError
-from labelspec.certify.arrays import SCORES_AT_A_TIME, Array, side_by_side
+from labelspec.certify.arrays import Array, row_batches, side_by_side
 from labelspec.certify.definition import Spreading
 from labelspec.certify.graph import UNLABELED, LabeledGraph
 from labelspec.certify.proof.rounding import EPS, Enclosure
@@ -25,6 +25,9 @@ LOOSEST_BOUND = 1e-3
 class Predicted(NamedTuple):
     codes: Array
     is_close: Array
+
+    def without(self, unreached: Array) -> "Predicted":
+        return Predicted(np.where(unreached, UNLABELED, self.codes), self.is_close & ~unreached)
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,12 @@ class CertifiedScores:
         if self.predicted is None:
             return None
         names = [*self.classes, None]
-        return [names[code] for code in np.where(self.unreached, UNLABELED, self.predicted.codes).tolist()]
+        return [names[code] for code in self.predicted.codes.tolist()]
 
     @property
     def too_close(self) -> Array | None:
         """This mask has the vertices at which another class may have as great a true score."""
-        return None if self.predicted is None else self.predicted.is_close & ~self.unreached
+        return None if self.predicted is None else self.predicted.is_close
 
 
 @Rational.register
@@ -77,21 +80,21 @@ def _for_every_vertex(system: System, unknown: Array, fixed: Array) -> Array:
 
 def _predicted(ranking: Array, radius: Array) -> Predicted:
     codes, is_close = np.empty(len(ranking), dtype=np.int32), np.empty(len(ranking), dtype=bool)
-    step = max(1, SCORES_AT_A_TIME // ranking.shape[1])
 
     @np.errstate(all="ignore")
-    def classify(first: int) -> None:
-        batch = slice(first, first + step)
+    def classify(batch: slice) -> None:
         codes[batch] = ranking[batch].argmax(axis=1)
         is_close[batch] = ~(Enclosure(ranking[batch], None, radius[batch], "").lead_of(codes[batch])[0] > 0)
 
-    side_by_side(classify, range(0, len(ranking), step))
+    side_by_side(classify, row_batches(*ranking.shape))
     return Predicted(codes, is_close)
 
 
 def _predicted_exactly(scores: Array, unreached: Array) -> Predicted:
     known = np.where(unreached[:, None], 0, scores)
-    return Predicted(known.argmax(axis=1), (known == known.max(axis=1, keepdims=True)).sum(axis=1) > 1)
+    return Predicted(known.argmax(axis=1), (known == known.max(axis=1, keepdims=True)).sum(axis=1) > 1).without(
+        unreached
+    )
 
 
 def solve_in_floats(
@@ -123,7 +126,7 @@ def solve_in_floats(
         ranks = _for_every_vertex(system, ranking.high, system.fixed_scores())
     radius = np.zeros(len(scores))
     radius[system.order] = ranking.radius_of_high()
-    predicted = _predicted(ranks, radius) if system.has_classes else None
+    predicted = _predicted(ranks, radius).without(system.unreached) if system.has_classes else None
     names = given.graph.names
     return CertifiedScores(scores, bound, names, given.labels.classes, enclosure.method, system.unreached, predicted)
 

@@ -110,10 +110,11 @@ class Judgement:
 
     def _true_row(self, vertex: int) -> Enclosure:
         system = self.truth.system
-        for vertices, rows in ((system.order, self.truth.scores), (system.fixed, None)):
-            for place in np.flatnonzero(vertices == vertex).tolist():
-                return (rows or Enclosure.exactly(system.fixed_scores()))[place : place + 1]
-        raise LookupError(vertex)
+        vertices, rows = system.order, self.truth.scores
+        if vertex in system.fixed:
+            vertices, rows = system.fixed, Enclosure.exactly(system.fixed_scores())
+        (place,) = np.flatnonzero(vertices == vertex)
+        return rows[place : place + 1]
 
     def _error_at(self, vertex: int, scores: Array) -> VertexError:
         findings, row = self.findings, self._true_row(vertex)
