@@ -12,6 +12,12 @@ def cholmod(M, B, rtol):
     return cholesky(sparse.csc_matrix(M))(B)
 
 
+def rslab(M, B, rtol):
+    from rslab import ldlt
+
+    return ldlt(M, ordering="amf", scaling="identity").solve_many(B)
+
+
 def apxchol(M, B, rtol):
     from apxchol import factorize
 

@@ -31,13 +31,13 @@ def labeled(make, classes):
 # Each peer has about the loosest tolerance that brings it to 1e-6. For `verify` its scores must be right,
 # so it gets a tenth of that. The peers left out are far slower on that kind.
 KINDS = {
-    "knn-3": (400_000, labeled(knn, 3), {"cholmod": 0, "apxchol": 1e-7}),
-    "knn-60": (200_000, labeled(knn, 60), {"cholmod": 0, "apxchol": 1e-8}),
+    "knn-3": (400_000, labeled(knn, 3), {"cholmod": 0, "rslab": 0, "apxchol": 1e-7}),
+    "knn-60": (200_000, labeled(knn, 60), {"cholmod": 0, "rslab": 0, "apxchol": 1e-8}),
     "clusters-48": (100_000, partial(graphs.clusters, classes=48), {"apxchol": 1e-6, "jacobi": 1e-8}),
-    "picture-3": (490_000, partial(graphs.picture, classes=3), {"cholmod": 0, "apxchol": 1e-10}),
+    "picture-3": (490_000, partial(graphs.picture, classes=3), {"cholmod": 0, "rslab": 0, "apxchol": 1e-10}),
     "heavy-tailed-20": (300_000, labeled(graphs.heavy_tailed, 20), {"jacobi": 1e-7, "apxchol": 1e-7}),
     "clusters-100": (50_000, partial(graphs.clusters, classes=100), {"apxchol": 1e-6, "jacobi": 1e-8}),
-    "picture-8": (250_000, partial(graphs.picture, classes=8), {"cholmod": 0, "apxchol": 1e-10}),
+    "picture-8": (250_000, partial(graphs.picture, classes=8), {"cholmod": 0, "rslab": 0, "apxchol": 1e-10}),
 }
 SHAPES = {
     "knn": labeled(knn, 3),

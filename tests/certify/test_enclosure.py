@@ -11,6 +11,7 @@ from scipy import sparse
 import labelspec
 import labelspec_reference as reference
 from labelspec.certify.proof.certificate import Witness, residual
+from labelspec.certify.proof.resistance import Resistances
 from labelspec.certify.proof.system import system_of
 from labelspec.certify.readers.inputs import read_labeled_graph
 from labelspec.certify.readers.options import ReadOptions
@@ -75,6 +76,28 @@ def test_the_bound_holds_for_any_scores_and_any_witness(case, by_differences, da
             values = np.concatenate([z[:, None], given.boundary[:, :1]])
             radius = witness.radius(witness.factor(*residual(given, values, by_differences=by_differences)))
             assert all(abs(truth[given.order[i]][0] - Fraction(z[i])) <= radius[i] for i in range(given.unknowns))
+
+
+@given(graphs(), st.booleans(), st.data())
+def test_the_bound_by_resistances_holds_for_any_scores(case, by_differences, data):
+    W, labels, _ = case
+    W = np.maximum(W, W.T)
+    truth, given = reference.propagate(W, labels, classes=max(labels) + 1), system(W, labels)
+    if not given.unknowns:
+        return
+    right = [Fraction(truth[i, 0].p, truth[i, 0].q) for i in given.order.tolist()]
+    z = np.array([float(x) + data.draw(st.sampled_from([0, 0, 1e-16, -1e-9, 0.3])) for x in right])
+    with np.errstate(all="ignore"):
+        total, error = residual(given, np.append(z, given.boundary[:, 0])[:, None], by_differences=by_differences)
+    radius = Resistances(given).radius(abs(total[:, 0]) + error)
+    assert max(abs(x - Fraction(score)) for x, score in zip(right, z, strict=True)) <= radius
+
+
+def test_the_bound_by_resistances_is_met_on_a_chain():
+    """A current of 1 from the far end raises it by the whole resistance, 1/2 + 4."""
+    given = system(np.array([[0, 2, 0], [2, 0, 0.25], [0, 0.25, 0]]), [0, -1, -1])
+    scale = given.arcs.data.max() / 2
+    assert 4.5 <= Resistances(given).radius(scale * (given.order == 2)) < 4.5 + 1e-12
 
 
 @given(graphs(), st.sampled_from([0, 1e-17, 1e-12, 1e-6, 2e-6, 0.4]), st.sampled_from([0, 1e-16, 1e-6]), st.data())

@@ -18,6 +18,12 @@ W, LABELS = np.array(path_graph(1.0, 1.0)), [0, -1, 1]
 SCORES = np.array([[1, 0], [0.5, 0.5], [0, 1]])
 
 
+def by_spsolve(G, labels):
+    U, P, scores = labels < 0, sparse.diags_array(1 / G.sum(axis=1)) @ G, np.eye(3)[labels]
+    scores[U] = spsolve((sparse.eye_array(U.sum()) - P[U][:, U]).tocsc(), P[U][:, ~U] @ scores[~U])
+    return scores
+
+
 @pytest.mark.parametrize(
     ("graph", "method"),
     [
@@ -27,7 +33,8 @@ SCORES = np.array([[1, 0], [0.5, 0.5], [0, 1]])
         (lambda: grid(10_000), "multigrid"),
         (lambda: grid(10_000) * 1e-300, "multigrid"),
         (lambda: knn(8000, directed=True), "multigrid"),
-        (lambda: picture(10_000, 3)[0], "approximate Cholesky"),
+        (lambda: picture(10_000, 3)[0], "sparse Cholesky"),
+        (lambda: knn(3000, 5) ** 12, "approximate Cholesky"),
         (lambda: directed_ring(3000), "Krylov iteration along heavy arcs"),
     ],
 )
@@ -35,10 +42,9 @@ def test_each_solver_is_within_its_bound(graph, method):
     G = sparse.csr_array(graph())
     labels = some_labels(G.shape[0])
     before, solution = G.copy(), labelspec.solve(G, labels)
-    U, P = labels < 0, sparse.diags_array(1 / G.sum(axis=1)) @ G
-    direct = spsolve((sparse.eye_array(U.sum()) - P[U][:, U]).tocsc(), P[U][:, ~U] @ np.eye(3)[labels[~U]])
+    U = labels < 0
     assert solution.method == method
-    assert abs(solution.scores[U] - direct).max() <= solution.bound + 1e-11 <= 1e-6
+    assert abs(solution.scores - by_spsolve(G, labels)).max() <= solution.bound + 1e-11 <= 1e-6
     assert labelspec.verify(G, labels, solution.scores).verdict == "pass"
     solution.scores[np.flatnonzero(U)[7], 1] += 3e-6
     wrong = labelspec.verify(G, labels, solution.scores)
@@ -61,6 +67,30 @@ def test_precision_is_raised_and_past_the_limit_nothing_is_claimed():
     result = labelspec.verify(G, labels, labelspec.solve(G, labels).scores, tolerance=1e-13)
     assert (result.verdict, result.exit_status) == ("error", 2)
     assert "elimination reached a bound of" in result.summary
+
+
+@pytest.mark.parametrize("option", ["tolerance", "alpha"])
+def test_a_number_given_as_text_is_refused(option):
+    with pytest.raises(labelspec.LabelspecError, match=r"must be a.* number.* not '0.5'"):
+        labelspec.solve(W, LABELS, **{option: "0.5"})
+
+
+def test_a_direct_solvers_scores_are_proved_with_no_solve():
+    G, labels = picture(12_100, 3)
+    result = labelspec.verify(G, labels, by_spsolve(G, labels))
+    assert (result.verdict, result.method) == ("pass", "the resistances of paths")
+
+
+def test_an_error_that_leaves_almost_no_residual_is_found():
+    """A pair hangs on to a grid by 1e-13, so its scores can be moved together unseen."""
+    n = 12_100
+    G = sparse.block_diag([grid(n), np.array([[0, 1], [1, 0]])], format="lil")
+    G[7, n] = G[n, 7] = 1e-13
+    labels, scores = np.append(some_labels(n), [-1, -1]), by_spsolve(grid(n), some_labels(n))
+    scores = np.vstack([scores, scores[[7, 7]] + [3e-6, -3e-6, 0]])
+    result = labelspec.verify(G, labels, scores)
+    assert result.verdict == "fail"
+    assert {worst.vertex for worst in result.worst[:2]} == {n, n + 1}
 
 
 def test_an_error_equal_to_the_tolerance_passes():

@@ -28,21 +28,30 @@ def is_json_of(kind: str) -> Recogniser:
     return opens_with(rb'\s*\{\s*"format":\s*"labelspec-%s"' % kind.encode())
 
 
-@dataclass(frozen=True)
+@dataclass
 class OutputFile:
     path: Path
     kind: str
     """This completes "it is not …" in a message."""
     is_ours: Recogniser
+    _recognised: tuple[int, ...] | None = None
+    """The state in which the file was last found to be ours spares a second reading of a large one."""
 
     def holds_a_result(self) -> bool:
         status = status_of(self.path)
         return status is not None and status.st_size > 0 and not is_stream(self.path)
 
+    def _is_still_ours(self) -> bool:
+        status = self.path.stat()
+        state = status.st_ino, status.st_size, status.st_ctime_ns
+        if state != self._recognised and self.is_ours(self.path):
+            self._recognised = state
+        return state == self._recognised
+
     def require_usable(self) -> None:
         require_writable(self.path)
         try:
-            foreign = self.holds_a_result() and not self.is_ours(self.path)
+            foreign = self.holds_a_result() and not self._is_still_ours()
         except OSError as problem:
             raise LabelspecError(
                 f"Cannot read {self.path}, to see if it may be replaced: {problem.strerror}."

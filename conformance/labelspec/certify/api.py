@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +39,8 @@ def _quiet(message: str) -> None:
 
 
 def _require_tolerance(tolerance: float) -> None:
-    if not 0 <= tolerance < math.inf:
-        raise LabelspecError(f"The tolerance must be a finite number from 0 up, not {tolerance}.")
+    if not isinstance(tolerance, Real | Decimal) or not 0 <= tolerance < math.inf:
+        raise LabelspecError(f"The tolerance must be a finite number from 0 up, not {tolerance!r}.")
 
 
 def _markers(unlabeled: Any) -> tuple[Any, ...] | None:
@@ -55,6 +57,8 @@ def _read(graph: Any, labels: Any, values: Any, options: ReadOptions) -> Labeled
 
 
 def _spreading(alpha: float | None, form: Form | None, values: Any) -> Spreading | None:
+    if not isinstance(alpha, Real | Decimal | None):
+        raise LabelspecError(f"Alpha must be a number between 0 and 1, not {alpha!r}.")
     if alpha is None and form:
         raise LabelspecError("--spreading needs --alpha.")
     if values is not None and form not in (None, "plain"):

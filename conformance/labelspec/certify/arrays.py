@@ -16,7 +16,7 @@ LEAST_NORMAL = 2.0**-1022
 THREADS = min(4, os.cpu_count() or 1)
 
 _MOST_COLUMNS_COMPARED_WHOLE = 12
-_SCORES_AT_A_TIME = 2**18
+_SCORES_AT_A_TIME = 2**17
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -38,6 +38,13 @@ def largest_in_rows(values: Array) -> Array:
     return np.asarray(reduce(np.maximum, values.T))
 
 
+def largest_magnitudes(values: Array) -> Array:
+    largest = np.empty(len(values), values.dtype)
+    for batch in row_batches(*values.shape):
+        largest[batch] = largest_in_rows(abs(values[batch]))
+    return largest
+
+
 def with_data(matrix: Sparse, data: Array) -> Sparse:
     """The result shares the places of a CSR matrix's entries."""
     return type(matrix)((data, matrix.indices, matrix.indptr), shape=matrix.shape)
@@ -47,9 +54,12 @@ def side_by_side(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> li
     """NumPy and SciPy release the interpreter lock, so threads use several cores."""
     if len(items) < 2:
         return list(map(task, items))
-    pool = ThreadPoolExecutor(THREADS)
+    pool = ThreadPoolExecutor(max(1, THREADS - 1))
     try:
-        return list(pool.map(task, items))
+        futures = [pool.submit(task, item) for item in items]
+        # The caller takes tasks from the far end, since only its own thread can reuse the memory that it has freed.
+        own = {place: task(items[place]) for place in reversed(range(len(items))) if futures[place].cancel()}
+        return [own[place] if place in own else future.result() for place, future in enumerate(futures)]
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -21,6 +21,8 @@ from labelspec.certify.truth import Truth, system_for
 LOOSEST_BOUND = 1e-3
 """Scores are at least this good, whatever the tolerance."""
 
+_COLUMNS_MOVED_AT_A_TIME = 8
+
 
 class Predicted(NamedTuple):
     codes: Array
@@ -71,11 +73,17 @@ def _fraction(value: Any) -> Fraction:
     return Fraction(cast(Rational, _Reduced(int(value.p), int(value.q))))
 
 
-def _for_every_vertex(system: System, unknown: Array, fixed: Array) -> Array:
-    scores = np.empty((len(system.unreached), system.columns), dtype=unknown.dtype)
-    scores[system.unreached] = np.nan
-    scores[system.order], scores[system.fixed] = unknown, fixed
-    return scores
+def _for_every_vertex(system: System, unknown: Array, fixed: Array, scores: Array | None = None) -> Array:
+    """The unknown vertices' rows may be the first rows of `scores` itself."""
+    table = np.empty((len(system.unreached), system.columns), dtype=unknown.dtype) if scores is None else scores
+
+    def move(first: int) -> None:
+        columns = slice(first, first + _COLUMNS_MOVED_AT_A_TIME)
+        table[system.order, columns] = unknown[:, columns].copy()
+
+    side_by_side(move, range(0, system.columns, _COLUMNS_MOVED_AT_A_TIME))
+    table[system.unreached], table[system.fixed] = np.nan, fixed
+    return table
 
 
 def _predicted(ranking: Array, radius: Array) -> Predicted:
@@ -108,7 +116,9 @@ def solve_in_floats(
         )
     system = system_for(given, spreading)
     given.graph.weights = None  # The system has its own copy.
-    truth = Truth(system, progress)
+    # One array holds the scores from the first guess to the result.
+    table = np.zeros((len(system.unreached), system.columns))
+    truth = Truth(system, progress, table[: system.unknowns])
     # The target leaves room for rounding each score to one double.
     truth.tighten(min(tolerance - EPS * largest * 0.75, LOOSEST_BOUND * max(1, largest)) * 0.99)
     enclosure, ranking, limits = truth.scores, truth.solution, truth.limits
@@ -121,9 +131,9 @@ def solve_in_floats(
         enclosure.high.clip(system.boundary.min(), system.boundary.max(), out=enclosure.high)
     elif system.has_classes:
         enclosure.high.clip(0, out=enclosure.high)
-    scores = ranks = _for_every_vertex(system, enclosure.high, system.fixed_scores())
-    if ranking is not enclosure:
-        ranks = _for_every_vertex(system, ranking.high, system.fixed_scores())
+    fixed = system.fixed_scores()
+    scores = table if ranking is enclosure else _for_every_vertex(system, enclosure.high, fixed)
+    ranks = _for_every_vertex(system, ranking.high, fixed, table)
     radius = np.zeros(len(scores))
     radius[system.order] = ranking.radius_of_high()
     predicted = _predicted(ranks, radius).without(system.unreached) if system.has_classes else None

@@ -16,11 +16,10 @@ from labelspec.certify.proof.system import System
 from labelspec.certify.record import LARGEST_DOUBLE, LabelCounts, Verification, VertexError, json_name
 from labelspec.certify.solvers.refinement import Progress
 from labelspec.certify.summary import is_settled, labels_in_words, left_out_in_words, verdict_in_words, verdict_of
-from labelspec.certify.truth import Truth, system_for
+from labelspec.certify.truth import MOST_UNKNOWNS_POLISHED, Truth, system_for
 
 _WORST_SHOWN = 5
 _COLUMNS_TRIED_AT_ONCE = 4
-_MOST_UNKNOWNS_POLISHED = 10_000
 _TIGHT = 1e-12
 _LOOSEST_START = 1e-3
 
@@ -56,7 +55,7 @@ class Judgement:
         self._scores = None if isinstance(answer, Predictions) else answer
         guess = _guess(system, self._scores) if self._scores is not None and system.is_a_walk else None
         self._least_error = 0.0 if guess is None else least_error(system, guess[:, :_COLUMNS_TRIED_AT_ONCE])
-        self.truth = Truth(system, progress, guess, is_near=guess is not None and self._least_error < _TIGHT * 100)
+        self.truth = Truth(system, progress, guess, math.inf if guess is None else self._least_error)
         if self._least_error > tolerance:
             progress("proved wrong; finding the wrong vertices")
             if not thorough:
@@ -91,9 +90,8 @@ class Judgement:
         if self._scores is not None and truth.system.is_a_walk and self.low <= tolerance < self.high:
             self._least_error = least_error(truth.system, _guess(truth.system, self._scores))
             self._compare()
-        # A small system is cheap to solve well, which leaves fewer labels too close to call.
         counts = self.label_counts()
-        if counts and counts.too_close and truth.system.unknowns <= _MOST_UNKNOWNS_POLISHED:
+        if counts and counts.too_close and truth.system.unknowns <= MOST_UNKNOWNS_POLISHED:
             truth.polish(_TIGHT)
             self._compare()
 

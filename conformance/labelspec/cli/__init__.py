@@ -6,7 +6,7 @@ import traceback
 import typer
 
 from labelspec._support.errors import LabelspecError
-from labelspec._support.garbage import collect_rarely
+from labelspec._support.garbage import collect_rarely, skip_the_last_collections
 from labelspec.cli import certifying, judging, reference, reports
 from labelspec.cli.output import print_error
 from labelspec.cli.streams import StandardStreams
@@ -71,4 +71,5 @@ def main() -> None:
     if cause := streams.lost_output():
         print_error(LabelspecError(f"Cannot write to standard output: {cause}."))
         status = 2
+    skip_the_last_collections()
     sys.exit(status)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import LEAST_NORMAL, Array, Sparse, largest_in_rows
+from labelspec.certify.arrays import LEAST_NORMAL, Array, Sparse, largest_magnitudes, row_batches
 from labelspec.certify.proof.rounding import EPS, round_up
 from labelspec.certify.proof.system import System
 
@@ -40,15 +40,19 @@ def residual(system: System, values: Array, *, by_differences: bool) -> tuple[Ar
     """
     arcs, own = system.arcs, values[: system.unknowns]
     if by_differences and system.is_a_walk:
-        flows, errors = zip(*(flow(arcs, np.ascontiguousarray(column)) for column in values.T), strict=True)
-        return np.column_stack(flows), np.max(errors, axis=0)
+        total, largest_error = np.empty(own.shape), np.zeros(len(own))
+        for column in range(own.shape[1]):
+            total[:, column], error = flow(arcs, np.ascontiguousarray(values[:, column]))
+            np.maximum(largest_error, error, out=largest_error)
+        return total, largest_error
     total = arcs @ values
-    total -= system.degrees[:, None] * own
+    for batch in row_batches(*total.shape):
+        total[batch] -= system.degrees[batch, None] * own[batch]
     largest = max(values.max(), -values.min())
     if system.is_a_walk:
         size = 2 * largest * system.degrees
     else:
-        sizes = largest_in_rows(abs(values))
+        sizes = largest_magnitudes(values)
         size = arcs @ sizes + sizes[: system.unknowns]
     roundings = np.diff(arcs.indptr) + 2
     return total, (2 * EPS * roundings + system.weight_doubt) * size + roundings * (LEAST_NORMAL * max(1, largest))
@@ -59,7 +63,7 @@ def least_error(system: System, scores: Array) -> float:
     """Errors within e leave a flow within 2·e·degree, so these first columns of scores are at least this wrong."""
     values = np.concatenate([scores, system.boundary[:, : scores.shape[1]]])
     total, error = residual(system, values, by_differences=False)
-    shares = (largest_in_rows(abs(total)) - error) / (2 * system.degrees)
+    shares = (largest_magnitudes(total) - error) / (2 * system.degrees)
     return float(np.nan_to_num(shares, posinf=0).max(initial=0) * (1 - 4 * EPS * (system.arcs.nnz + 4)))
 
 
@@ -79,7 +83,7 @@ class Witness:
 
     def factor(self, residuals: Array, error: Array) -> float:
         """The bound is |z − z*| ≤ max(|r| / Mv)·v, entry by entry, for a residual r known to within that error."""
-        largest = ((largest_in_rows(abs(residuals)) + error) / self.margin).max()
+        largest = ((largest_magnitudes(residuals) + error) / self.margin).max()
         # The floors keep a quotient or a product from vanishing by underflow.
         return float(np.nan_to_num(round_up(largest + LEAST_NORMAL), nan=np.inf, posinf=np.inf))
 

@@ -64,6 +64,9 @@ class System:
     def degrees(self) -> Array:
         return np.asarray(self.arcs @ np.ones(self.arcs.shape[1]))
 
+    def weights_to_boundary(self) -> Array:
+        return np.asarray(self.arcs @ (np.arange(self.arcs.shape[1]) >= self.unknowns).astype(np.float64))
+
     def fixed_scores(self) -> Array:
         return self.boundary
 
@@ -88,9 +91,10 @@ def _rescale(weights: Array) -> None:
 
 def neighbours_together(W: Sparse) -> Array:
     """Neighbours that are near in memory make each sweep several times quicker."""
-    # No order helps with hubs, and SciPy would take quadratic time to sort their neighbours.
-    if np.diff(W.indptr).max() > _MOST_NEIGHBOURS_ORDERED:
-        return np.arange(W.shape[0])
+    counts = np.diff(W.indptr)
+    # SciPy would take quadratic time to sort a hub's neighbours. The busiest vertices share the cache instead.
+    if counts.max() > _MOST_NEIGHBOURS_ORDERED:
+        return np.argsort(np.minimum(counts, _MOST_NEIGHBOURS_ORDERED).astype(np.int16), kind="stable")
     return np.asarray(csgraph.reverse_cuthill_mckee(W, symmetric_mode=True))
 
 
