@@ -61,6 +61,19 @@ def picture(n, classes, *, seed=11):
     return W.tocsr(), labels
 
 
+def volume(n, *, seed=11):
+    """A cube of noisy voxels has a narrow band, but its exact factor is large."""
+    side = round(n ** (1 / 3))
+    path = sparse.diags_array([np.ones(side - 1)] * 2, offsets=[1, -1])
+    W, shades = (
+        sparse.kronsum(grid(side**2), path, format="csr").tocoo(),
+        np.random.default_rng(seed).normal(size=side**3),
+    )
+    W.eliminate_zeros()
+    W.data = np.exp(-2 * (shades[W.row] - shades[W.col]) ** 2) + 1e-10
+    return W.tocsr()
+
+
 def _joined(n, tails, heads, weights=None):
     W = sparse.csr_array((np.ones(len(tails)) if weights is None else weights, (tails, heads)), shape=(n, n))
     W.setdiag(0)

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 import labelspec
-from tests.benchmarks.graphs import directed_ring, grid, knn, picture, some_labels
+from tests.benchmarks.graphs import directed_ring, grid, knn, picture, some_labels, volume
 from tests.support import ROOT, path_graph
 
 W, LABELS = np.array(path_graph(1.0, 1.0)), [0, -1, 1]
@@ -51,6 +51,10 @@ def test_each_solver_is_within_its_bound(graph, method):
     assert (wrong.verdict, wrong.worst[0].vertex, wrong.worst[0].column) == ("fail", np.flatnonzero(U)[7], 1)
     assert wrong.error[1] <= 1.01 * wrong.error[0]
     assert (before != G).nnz == 0
+
+
+def test_a_solid_is_not_factored():
+    assert labelspec.solve(volume(40**3), some_labels(40**3, classes=6)).method == "approximate Cholesky"
 
 
 def test_a_long_path_needs_more_than_one_double_for_each_score():

@@ -14,7 +14,8 @@ from labelspec.certify.proof.elimination import TooMuchFill, enclosure_by_elimin
 from labelspec.certify.proof.rounding import EPS, Enclosure
 from labelspec.certify.proof.spreading import spreading_system
 from labelspec.certify.proof.system import System, system_of
-from labelspec.certify.solvers.approximate import SOLVER_FAILURES, Solve, Solver, solvers_for
+from labelspec.certify.solvers.approximate import SOLVER_FAILURES, Solve, Solver
+from labelspec.certify.solvers.choice import solvers_for
 from labelspec.certify.solvers.refinement import Progress, Refinement
 
 MOST_UNKNOWNS_POLISHED = 10_000

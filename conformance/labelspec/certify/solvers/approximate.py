@@ -1,17 +1,15 @@
-"""Approximate solvers of M x = r, in the order in which they are tried. The proof trusts none of them."""
+"""Approximate solvers of M x = r. The proof trusts none of them."""
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from labelspec.certify.arrays import Array, Sparse, largest_magnitudes, row_of_each_entry, with_data
-from labelspec.certify.limits import MOST_DENSE_UNKNOWNS
 from labelspec.certify.proof.system import System
 from labelspec.certify.solvers.krylov import Iteration, Operator, Stalled, biconjugate_gradients, conjugate_gradients
 
@@ -21,17 +19,8 @@ Solve: TypeAlias = Callable[[Array, float], Array]
 SOLVER_FAILURES = (Stalled, RuntimeError, ValueError, np.linalg.LinAlgError)
 MOST_COLUMNS_IN_A_BLOCK = 16
 
-_MOST_FOR_DENSE, _MOST_FOR_DENSE_IF_SPARSE = 2500, 600
-_NARROW_BAND = 64
-_WIDTHS_OF_A_SURFACE = 10
 _MOST_GAIN_IN_SINGLE_PRECISION = 1e-5
 _DEGREES_FOR_SINGLE_PRECISION = 1e-12, 1e12
-_WEAK_SHARE = 1e-6
-_HUB = 200
-_LEAST_COLUMNS_FOR_A_FACTOR = 4
-_UNKNOWNS_FACTORED_IN_THE_TIME_OF_A_COLUMN = 130_000
-_ENTRIES_IN_THE_TIME_OF_LOADING_NUMBA = 10**6
-_WORK_THAT_REPAYS_NUMBA = 2 * 10**7
 _MOST_ENTRIES_SWEPT = 2 * 10**10
 
 
@@ -48,7 +37,7 @@ def _steps(for_a_digit: int, remainder: float) -> int:
     return round(for_a_digit * (1 - math.log10(remainder)))
 
 
-class _Methods:
+class Methods:
     """M is scaled to a unit diagonal, on both sides if it is symmetric."""
 
     @np.errstate(over="ignore")
@@ -173,77 +162,3 @@ def _sparse_lu(M: Sparse, ordering: Literal["COLAMD", "MMD_AT_PLUS_A"]) -> Opera
     options = {"SymmetricMode": True}
     solve: Operator = splu(sparse.csc_array(M), ordering, 0, relax=1, panel_size=2, options=options).solve
     return solve
-
-
-def _bandwidth(system: System) -> int:
-    """The bandwidth of M, in the system's order, is near √u for a surface, and near u in many dimensions."""
-    arcs, u = system.arcs, system.unknowns
-    behind = np.arange(u) - np.minimum.reduceat(arcs.indices, arcs.indptr[:-1])
-    if system.symmetric:
-        return max(0, int(behind.max()))
-    ahead = np.maximum.reduceat(np.where(arcs.indices < u, arcs.indices, 0), arcs.indptr[:-1]) - np.arange(u)
-    return max(0, int(behind.max()), int(ahead.max()))
-
-
-def _direct(system: System, methods: _Methods) -> Solver:
-    return Solver("sparse Cholesky", methods.cholesky) if system.symmetric else Solver("sparse LU", methods.lu)
-
-
-def _columns_that_repay_a_factor(system: System, has_even_weights: bool) -> float:
-    """One exact factor of a surface serves any number of columns, where an iteration pays for each."""
-    if not has_even_weights:
-        return system.unknowns / _UNKNOWNS_FACTORED_IN_THE_TIME_OF_A_COLUMN
-    return max(_LEAST_COLUMNS_FOR_A_FACTOR, math.sqrt(system.unknowns) / (120 if system.symmetric else 40))
-
-
-def _patience(system: System, is_a_surface: bool, columns: float) -> int:
-    """Past this many steps for a digit, the plain iteration costs more than to set up and run a preconditioner."""
-    if not system.symmetric:
-        return 12
-    setting_up = (_ENTRIES_IN_THE_TIME_OF_LOADING_NUMBA + system.arcs.nnz) / system.arcs.nnz
-    return round(min(7 + 200 * setting_up / columns, 25 if is_a_surface else 80))
-
-
-def _for_a_large_walk(system: System, methods: _Methods, is_a_surface: bool, columns: float) -> Iterator[Solver]:
-    u, arcs = system.unknowns, system.arcs
-    has_even_weights = (arcs.data < _WEAK_SHARE * arcs.data.max()).mean() < 0.01
-    if not is_a_surface or len(system.boundary) > u / 10:
-        yield Solver("Krylov iteration", partial(methods.jacobi, _patience(system, is_a_surface, columns)))
-    factors_first = is_a_surface and columns >= _columns_that_repay_a_factor(system, has_even_weights)
-    if factors_first:
-        yield _direct(system, methods)
-    suits_multigrid = has_even_weights and arcs.nnz > 3 * u and np.diff(arcs.indptr).max() < _HUB
-    if suits_multigrid and not (system.symmetric and columns * arcs.nnz > _WORK_THAT_REPAYS_NUMBA):
-        yield Solver("multigrid", methods.multigrid)
-    if system.symmetric:
-        yield Solver("approximate Cholesky", partial(methods.approximate_cholesky, has_even_weights), most_columns=8)
-    if is_a_surface and not factors_first:
-        yield _direct(system, methods)
-    if not is_a_surface and not system.symmetric:
-        yield Solver("Krylov iteration along heavy arcs", methods.along_heavy_arcs)
-        yield Solver("Krylov iteration", partial(methods.jacobi, 200))
-
-
-def solvers_for(system: System, columns: float) -> Iterator[Solver]:
-    """Each gives up when its progress is slow. A factorisation is tried only where the band bounds its fill.
-
-    The work to do is as much as solving that many columns from nothing.
-    """
-    u, methods = system.unknowns, _Methods(system)
-    width = _bandwidth(system)
-    is_a_surface = width**2 <= _WIDTHS_OF_A_SURFACE**2 * u and not system.is_dense
-    if u <= (_MOST_FOR_DENSE if system.is_dense else _MOST_FOR_DENSE_IF_SPARSE):
-        yield Solver("dense LU", methods.dense)
-    elif width <= _NARROW_BAND:
-        yield Solver("sparse LU", methods.lu)
-    elif system.is_dense:
-        yield Solver("Krylov iteration", partial(methods.jacobi, 8))
-        if u <= MOST_DENSE_UNKNOWNS:
-            yield Solver("dense LU", methods.dense)
-    elif not system.is_a_walk:
-        yield Solver("Krylov iteration", partial(methods.jacobi, 40))
-        yield _direct(system, methods) if is_a_surface else Solver("Krylov iteration", partial(methods.jacobi, 400))
-    else:
-        yield from _for_a_large_walk(system, methods, is_a_surface, columns)
-    if not system.is_a_walk:
-        yield Solver("sweeps", methods.sweeps)
