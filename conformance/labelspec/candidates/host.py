@@ -12,7 +12,7 @@ from labelspec._support.errors import LabelspecError, describe, suggestion
 from labelspec._support.text import encodable
 from labelspec.candidates.messages import PROTOCOL, Hello, Reply, Request, line_of
 from labelspec.candidates.offered import offered_ops
-from labelspec.candidates.python_values import arguments, to_wire, with_vectors_flat
+from labelspec.candidates.python_values import arguments, decoded, to_wire, with_vectors_flat
 
 _LONGEST_SENT_IN_EVERY_FORM = 2**20
 """Several replies to a longer request would take too long, and not fit on a line."""
@@ -61,7 +61,7 @@ class Host:
         request = msgspec.json.decode(line, type=Request)
         if request.op == "hello":
             return line_of(self.hello)
-        fresh_arguments = partial(arguments, msgspec.json.decode(request.input), self.hello.arithmetic)
+        fresh_arguments = partial(arguments, decoded(request.input, self.hello.arithmetic), self.hello.arithmetic)
         reply, differing = self._call(request.op, fresh_arguments()), {}
         if self._takes_array_forms and len(line) < _LONGEST_SENT_IN_EVERY_FORM:
             from labelspec.candidates.array_forms import other_forms

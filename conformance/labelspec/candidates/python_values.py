@@ -8,6 +8,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
+_BYTES_OF_A_LARGE_TABLE = 2**20
+
 
 @lru_cache(maxsize=4096)
 def _fraction(text: str) -> Fraction | str:
@@ -38,6 +42,19 @@ def _with_arrays(value: Any, arithmetic: str) -> Any:
     # The harness writes each real with a point or an exponent, and each index without.
     array = np.array(value, dtype=None if value else np.int64)
     return array.astype(np.float32) if arithmetic == "binary32" and array.dtype.kind == "f" else array
+
+
+def decoded(wire: msgspec.Raw, arithmetic: str) -> dict[str, Any]:
+    """Row by row, a large table never becomes millions of Python objects at once."""
+
+    def value_of(text: msgspec.Raw) -> Any:
+        if arithmetic == "exact" or len(text) < _BYTES_OF_A_LARGE_TABLE or bytes(memoryview(text)[:2]) != b"[[":
+            return msgspec.json.decode(text)
+        import numpy as np
+
+        return [np.array(msgspec.json.decode(row)) for row in msgspec.json.decode(text, type=list[msgspec.Raw])]
+
+    return {name: value_of(text) for name, text in msgspec.json.decode(wire, type=dict[str, msgspec.Raw]).items()}
 
 
 def arguments(given: dict[str, Any], arithmetic: str) -> dict[str, Any]:

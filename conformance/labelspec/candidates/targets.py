@@ -5,7 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -32,7 +32,7 @@ class Target:
     """These are the words to type after `labelspec replay CASE`."""
 
     one_thread: bool = field(default=False, kw_only=True)
-    """Copies that run side by side would only slow each other with threads of their own."""
+    """Threads of its own would only slow a candidate that shares the cores, or that gets only tiny inputs."""
 
     @property
     def is_built_in(self) -> bool:
@@ -117,12 +117,18 @@ class _Started(Target):
 
 
 @contextmanager
-def started(target: AnyTarget, settings: Mapping[str, Any] | None = None) -> Iterator[Target]:
+def started(
+    target: AnyTarget, settings: Mapping[str, Any] | None = None, *, tiny_inputs: bool = False
+) -> Iterator[Target]:
     """The candidate's first process loads while the caller does."""
     with resolved(target, settings) as found:
-        waiting = [found.open()]
+        if isinstance(found, _Started):
+            yield found
+            return
+        one_thread = tiny_inputs and found.is_built_in
+        waiting = [replace(found, one_thread=one_thread).open()]
         try:
-            yield _Started(found.argv, found.words, waiting)
+            yield _Started(found.argv, found.words, waiting, one_thread=one_thread)
         finally:
             for channel in waiting:
                 channel.close(politely=False)

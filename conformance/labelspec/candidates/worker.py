@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from labelspec._support.errors import LabelspecError, describe
-from labelspec._support.garbage import collect_rarely
+from labelspec._support.garbage import collect_rarely, skip_the_last_collections
 from labelspec.candidates.host import Host
 from labelspec.candidates.messages import Reply, line_of
 
@@ -84,6 +84,9 @@ def main() -> None:
     for line in requests:
         replies.write(host.respond(line))
         replies.flush()
+    # A user's own code may have finalisers that count on those collections.
+    if source.startswith("labelspec."):
+        skip_the_last_collections()
 
 
 if __name__ == "__main__":

@@ -160,7 +160,7 @@ def identify(
         from labelspec.candidates.targets import started
 
         end_gently_on_signals()
-        with started(target_of(context, target), settings_of(settings)) as candidate:
+        with started(target_of(context, target), settings_of(settings), tiny_inputs=True) as candidate:
             from labelspec.report.identification import print_identification
             from labelspec.running import api
 

@@ -66,8 +66,7 @@ def _takes(op: AnyOp, position: int, options: Options) -> bool:
     """Rungs differ widely in cost, so among the jobs of one shard each goes to the first that is free."""
     if options.rungs_taken is None:
         return options.owns(position)
-    index, count = options.shard
-    if (position - index + 1) % (count // options.jobs):
+    if not options.some_job_owns(position):
         return False
     try:
         (options.rungs_taken / f"{op.name}-{position}").touch(exist_ok=False)

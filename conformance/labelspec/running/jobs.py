@@ -16,7 +16,7 @@ from threading import Lock, Thread
 
 from threadpoolctl import threadpool_limits
 
-from labelspec._support.garbage import collect_rarely
+from labelspec._support.garbage import collect_rarely, skip_the_last_collections
 from labelspec._support.text import FIRST_FAILURE
 from labelspec.ops.base import AnyOp
 from labelspec.running.expected import Expected
@@ -61,6 +61,10 @@ def judge_ops_in_jobs(
     with ExitStack() as stack:
         shared = replace(options, rungs_taken=Path(stack.enter_context(TemporaryDirectory(prefix="labelspec-"))))
         shards = [replace(shared, shard=(index + job * count, count * options.jobs)) for job in range(options.jobs)]
+        if len(ops) >= 2 * options.jobs:
+            # Each job would otherwise build every generated case, only to pick out its own.
+            names = [op.name for op, _ in ops]
+            shards = [replace(shard, whole_ops=names[job :: options.jobs]) for job, shard in enumerate(shards)]
         threads = stack.enter_context(ThreadPoolExecutor(options.jobs))
         jobs = [
             stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True))
@@ -105,6 +109,7 @@ def _run_as_a_job() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     part.stderr = session.stderr
     _send(part)
+    skip_the_last_collections()
 
 
 if __name__ == "__main__":

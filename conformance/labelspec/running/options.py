@@ -60,6 +60,8 @@ class Options:
     jobs: int = 1
     rungs_taken: Path | None = None
     """Jobs note in this folder which large cases they have taken, so that none is left idle."""
+    whole_ops: Sequence[str] | None = None
+    """Where jobs divide the ops and not their cases, this job sends all the generated cases of these."""
     save: Path | None = DEFAULT_SAVE
     """Failing cases are written to this folder."""
 
@@ -110,3 +112,8 @@ class Options:
     def owns(self, position: int) -> bool:
         index, count = self.shard
         return position % count == index - 1
+
+    def some_job_owns(self, position: int) -> bool:
+        """A job's shard is a part of the shard that the user asked for, and this asks about that one."""
+        index, count = self.shard
+        return (position - index + 1) % (count // self.jobs) == 0

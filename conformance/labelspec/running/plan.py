@@ -71,10 +71,13 @@ class Plan:
 
     def generated(self) -> Iterator[Case | NotSent]:
         options = self._options
+        is_whole = options.whole_ops is not None
+        if is_whole and self._op.name not in (options.whole_ops or ()):
+            return
         for seed, left in self._expected.streams(self._op, options).items():
             # A baseline names cases by their place, so the stream must not depend on its entries or on Hypothesis.
             stream = families(self._op, seed, set(self._frozen_wires), draws=not options.baseline)
             while left > 0 and (family := next(stream, None)):
-                if self._owns_next():
+                if self._owns_next() or (is_whole and options.some_job_owns(self._position)):
                     yield from (within_max_size(case, options) for case in family.admitted(left))
                 left -= len(family.members)

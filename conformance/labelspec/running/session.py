@@ -1,7 +1,7 @@
 """A conversation with a candidate, across restarts."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Self
@@ -170,9 +170,10 @@ class Session:
             if waiting:
                 self.stop()
 
-    def reply_to(self, op: str, wire: bytes) -> Reply:
-        """Gives the reply without judging it. Raises Breakdown."""
+    def reply_to(self, op: str, wire: bytes, meanwhile: Callable[[], object] = lambda: None) -> Reply:
+        """Gives the reply unjudged. The caller's own work runs while the candidate's does. Raises Breakdown."""
         self._send([(op, wire)])
+        meanwhile()
         try:
             return self._receive(len(self._sent) - 1)
         except Breakdown:

@@ -126,6 +126,10 @@ class Definitions:
                 break
         return left
 
+    def from_the_plainest(self, definitions: Sequence[Definition], probes: Sequence[Probe]) -> list[Definition]:
+        """Like `sift`, but if the first definition agrees with every probe, the others are kept untried."""
+        return list(definitions) if self.sift(definitions[:1], probes) else self.sift(definitions[1:], probes)
+
     def nearest(self, probes: Sequence[Probe]) -> Definition:
         """Finds a definition that agrees with more of the probes than any that differs from it in one claim."""
         left = self.every()

@@ -1,8 +1,9 @@
 """Mild inputs, and a candidate's replies to them, kept unjudged so that any definition can be held against them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -63,11 +64,11 @@ class Prober:
     def op(self, claims: dict[str, Any]) -> AnyOp:
         return claimed(self._name, self._session.hello.arithmetic, claims | self.form)
 
-    def ask(self, op: AnyOp, given: Any) -> Probe:
+    def ask(self, op: AnyOp, given: Any, meanwhile: Callable[[], object] = lambda: None) -> Probe:
         """A crash counts as a refusal, since that is how an assertion ends a compiled program."""
         wire = op.wire(given)
         try:
-            return Probe(given, wire, self._session.reply_to(self._name, wire))
+            return Probe(given, wire, self._session.reply_to(self._name, wire, meanwhile))
         except Breakdown as breakdown:
             self._crashes += 1
             if breakdown.clause != "protocol.alive" or self._crashes > _MOST_CRASHES:
@@ -90,8 +91,10 @@ class Prober:
         """Sends up to `count` new mild inputs that the claims cover, or a third as many to a slow candidate."""
         mild = {name: value for name, value in _MILD_CLAIMS.items() if name in claims_of(self._name)}
         op, probes, deadline = self.op(mild | claims), list[Probe](), time.monotonic() + seconds
-        for case in self._mild_cases(op, count * _TRIES_FOR_EACH_PROBE):
-            probes.append(self.ask(op, case.input))
-            if len(probes) == count or (3 * len(probes) >= count and time.monotonic() > deadline):
+        cases = islice(self._mild_cases(op, count * _TRIES_FOR_EACH_PROBE), count)
+        waiting = list(islice(cases, 1))
+        while waiting:
+            probes.append(self.ask(op, waiting.pop().input, lambda: waiting.extend(islice(cases, 1))))
+            if 3 * len(probes) >= count and time.monotonic() > deadline:
                 break
         return probes

@@ -14,6 +14,7 @@ from labelspec_tables import Claim, ClaimValue, claims_of
 
 _FIRST_PROBES = 120
 _LATER_PROBES = 200
+_PROBES_FOR_WIDENING = 40, 200
 _PROBES_OF_LABELS = 400
 _PROBES_FOR_THE_NEAREST = 40
 _SECONDS_FOR_PROBES = 0.8
@@ -32,10 +33,11 @@ class Found:
 
 @dataclass(frozen=True)
 class _Fit:
-    """The candidate answered every probe so far as each of these definitions does, the plainest first."""
+    """The candidate answered these probes as the first definition does. The others are less plain, and may fit."""
 
     fixed: dict[str, Any]
     definitions: list[Definition]
+    probes: list[Probe]
 
 
 class Search:
@@ -107,7 +109,7 @@ class Search:
             self._narrow_around_refusals(probes)
             judged = self._to_judge(fresh)
             if judged and space.sift([plainest], judged):
-                return _Fit(fixed, left)
+                return _Fit(fixed, left, self._to_judge(probes))
             left = space.sift(left[1:], judged)
         return None
 
@@ -119,27 +121,34 @@ class Search:
             return None
         if not (fit := self._confirmed(fixed | {"accuracy": _ACCURACIES[-1]}, every, probes)):
             return None
-        judged = self._to_judge(probes)
         for accuracy in _ACCURACIES[:-1]:
             # Mild inputs flatter an iteration, so the claim is ten times what they need.
-            if left := self._space(fixed | {"accuracy": accuracy / 10}).sift(fit.definitions, judged):
-                return _Fit(fixed | {"accuracy": accuracy}, left)
+            if left := self._space(fixed | {"accuracy": accuracy / 10}).from_the_plainest(fit.definitions, fit.probes):
+                return _Fit(fixed | {"accuracy": accuracy}, left, fit.probes)
         return fit
+
+    def _widened_by(self, fit: _Fit, fixed: dict[str, Any], opened: set[str]) -> _Fit | None:
+        """A small batch goes first, since a candidate that cannot take such inputs soon shows it."""
+        space, left, probes = self._space(fixed), fit.definitions, list[Probe]()
+        if not space.op(left[0]):
+            return None
+        new = list[Probe]()
+        for count in _PROBES_FOR_WIDENING:
+            fresh = self._probes(self._claims(fixed, fit.definitions[0]), count)
+            new += (probe for probe in fresh if any(self._plain.has(trait, probe.input) for trait in opened))
+            if any(probe.refused for probe in new) or not (left := space.sift(left, fresh)):
+                return None
+            probes += fresh
+        if left[0] != fit.definitions[0]:
+            left = space.from_the_plainest(left, fit.probes)
+        return _Fit(fixed, left, fit.probes + probes) if new and left else None
 
     def _widened(self, fit: _Fit) -> _Fit:
         """Claims each further kind of input that the candidate answers rightly."""
         for claim, entry in self._input_values():
             opened = set(claim.default.excludes).difference(entry.excludes)
-            if not opened or entry.excludes or claim.name in self._narrowing:
-                continue
-            fixed = fit.fixed | {claim.name: entry.value}
-            space = self._space(fixed)
-            if not space.op(fit.definitions[0]):
-                continue
-            probes = self._probes(self._claims(fixed, fit.definitions[0]), 2 * _FIRST_PROBES)
-            new = [probe for probe in probes if any(self._plain.has(trait, probe.input) for trait in opened)]
-            if new and not any(probe.refused for probe in new) and (left := space.sift(fit.definitions, probes)):
-                fit = _Fit(fixed, left)
+            if opened and not entry.excludes and claim.name not in self._narrowing:
+                fit = self._widened_by(fit, fit.fixed | {claim.name: entry.value}, opened) or fit
         return fit
 
     def _nearest(self, fixed: dict[str, Any], probes: list[Probe]) -> Found:
