@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from labelspec import check as check_in_python
 from labelspec.cli.explain import explanation
 from labelspec_tables import CLAUSES, RULINGS, STATUSES
 from tests.support import ROOT, SMALL_ONLY, WORKED_CASES, labelspec
@@ -89,6 +90,14 @@ def test_a_case_past_the_limits_is_refused(too_many, tmp_path):
     (tmp_path / "case.json").write_text(json.dumps({"op": "propagate", "input": given}))
     done = labelspec("replay", "case.json", "--", "labelspec", "serve", cwd=tmp_path)
     assert (done.returncode, "the limit is 10,000" in done.text) == (2, True)
+
+
+def test_jobs_that_divide_the_ops_send_the_cases_of_their_shard():
+    ops = ["affinity", "cholesky", "risk", "substitute"]
+    options = {"only": ops, "cases": 30, "max_size": 8, "generated": True, "shard": (2, 3)}
+    alone, in_jobs = (check_in_python([sys.executable, "-m", "labelspec", "serve"], jobs=n, **options) for n in (1, 2))
+    assert all(op.counts.decided for op in alone.ops)
+    assert in_jobs.ops == alone.ops
 
 
 def test_shards_and_jobs_partition_the_cases(tmp_path):
