@@ -22,6 +22,10 @@ class OpRow(Row, frozen=True):
     """An input's size counts these. The singular comes first."""
     origin: Origin = "source"
 
+    @property
+    def call(self) -> str:
+        return f"{self.id}({', '.join([*self.inputs, *(f'{name}=…' for name in self.optional_inputs)])})"
+
 
 class Clause(Row, frozen=True):
     level: Literal["must", "should"]

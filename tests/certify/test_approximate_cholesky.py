@@ -1,11 +1,13 @@
 """The compiled preconditioner. A fault in it would cost only speed, so the tests of verdicts would not show one."""
 
+import numba
 import numpy as np
 import pytest
 from scipy import sparse
 
 from labelspec.certify.solvers.approximate_cholesky import ApproximateCholesky
 from labelspec.certify.solvers.compiled_rows import Entries
+from labelspec.certify.solvers.compiling import compiled
 from tests.benchmarks.graphs import heavy_tailed, knn, picture, some_labels
 from tests.certify.test_enclosure import system
 
@@ -44,3 +46,19 @@ def test_the_factor_is_near_the_matrix(graph):
     assert inverse == pytest.approx(inverse.T)
     spectrum = np.linalg.eigvals(inverse @ M).real
     assert 0.25 < spectrum.min() < spectrum.max() < 4
+
+
+@pytest.mark.parametrize("trouble", ["damaged", "nowhere"])
+def test_trouble_with_the_cache_costs_only_time(trouble, tmp_path, monkeypatch):
+    def double(x):
+        return 2 * x
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert compiled(double)(2) == 4
+    (index,) = tmp_path.rglob("*.nbi")
+    if trouble == "damaged":
+        index.write_bytes(b"")
+    else:
+        # A function with no file has no place for a cache, as on a read-only disk.
+        double.__code__ = double.__code__.replace(co_filename=str(tmp_path / "gone.py"))
+    assert compiled(double)(3) == 6

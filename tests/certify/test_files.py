@@ -157,7 +157,7 @@ def npz(**members):
         ("g.npz", npz(format="coo", shape=[10**12] * 2, row=[0], col=[1], data=[1.0]), "the limit is 50,000,000"),
         ("g.npz", npz(format="csr", shape=[3, 3], indptr=[0, 1, 1, 1], indices=[10**8], data=[1.0]), "not a readable"),
         ("g.npz", npz(data=np.array([{}])), "pickled"),
-        ("g.npz", npz(W=W), "not a readable"),
+        ("g.npz", npz(W=W), "no sparse matrix"),
         ("g.npz", "text", "not a readable"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 99999999999\n", "more than it holds"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n9999999999 9999999999 0\n", "the limit is"),

@@ -57,6 +57,24 @@ def test_a_solid_is_not_factored():
     assert labelspec.solve(volume(40**3), some_labels(40**3, classes=6)).method == "approximate Cholesky"
 
 
+def test_a_directed_solid_is_not_factored():
+    G = volume(30**3)
+    assert labelspec.solve(G / G.sum(axis=1)[:, None], some_labels(30**3, 3000)).method != "sparse LU"
+
+
+def test_a_labeled_hub_does_not_hide_a_surface():
+    G, labels = picture(3600, 3)
+    spokes = sparse.csr_array(np.full((1, 3600), 1e-9))
+    G = sparse.block_array([[G, spokes.T], [spokes, None]])
+    assert labelspec.solve(G, np.append(labels, 0)).method == "sparse Cholesky"
+
+
+def test_a_chain_of_cliques_is_factored():
+    G = sparse.block_diag([np.ones((120, 120))] * 40, format="csr")
+    G += sparse.diags_array([np.full(4799, 1e-3)] * 2, offsets=[1, -1])
+    assert labelspec.solve(G, some_labels(4800, 3)).method == "sparse Cholesky"
+
+
 def test_a_long_path_needs_more_than_one_double_for_each_score():
     n = 200_000
     labels = np.array([0, *[-1] * (n - 2), 1])
@@ -95,6 +113,20 @@ def test_an_error_that_leaves_almost_no_residual_is_found():
     result = labelspec.verify(G, labels, scores)
     assert result.verdict == "fail"
     assert {worst.vertex for worst in result.worst[:2]} == {n, n + 1}
+
+
+def test_only_a_pass_is_true():
+    assert labelspec.verify(W, LABELS, SCORES)
+    assert not labelspec.verify(W, LABELS, SCORES[::-1])
+
+
+def test_a_label_for_every_vertex_leaves_nothing_to_judge():
+    with pytest.raises(labelspec.LabelspecError, match="nothing to judge: every vertex is labeled"):
+        labelspec.verify(W, [0, 0, 1], predictions=[0, 0, 1])
+    spread = labelspec.solve(W, LABELS, alpha=0.2).scores
+    assert (
+        "are these the labels that the program was given?" in labelspec.verify(W, [0, 0, 1], spread, alpha=0.2).summary
+    )
 
 
 def test_an_error_equal_to_the_tolerance_passes():

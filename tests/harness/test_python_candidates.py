@@ -55,13 +55,23 @@ def test_an_imported_namesake_and_an_odd_warning_do_no_harm(tmp_path):
     [
         ("def harmonics(): ...", 2, "It has 'harmonics'; did you mean 'harmonic'?"),
         ("import missing_package", 2, "ModuleNotFoundError: No module named 'missing_package' (mine.py, line 1)"),
-        ("def harmonic(:", 2, "SyntaxError"),
-        ("def harmonic(): ...\nclaims = {'harmonik': {}}", 2, "Did you mean 'harmonic'?"),
+        ("def harmonic(:", 2, "SyntaxError: invalid syntax (mine.py, line 1)"),
+        ("def harmonic(**given): ...\nclaims = {'harmonik': {}}", 2, "Did you mean 'harmonic'?"),
         ("def solve(**given): raise ValueError('invalid-input')", 1, "it refused: ValueError: invalid-input"),
         ("import os\ndef solve(**given): os._exit(0)", 1, "protocol.alive in solve: crashed"),
-        ("def harmonic(W, labeled, Y): return Y", 1, "Expected `object`, got `array`"),
-        ("def harmonic(W, labeled, Y): pass", 1, "Expected `object`, got `null`"),
-        ("def harmonic(weights): ...", 1, "unexpected keyword argument 'W'"),
+        ("def harmonic(W, labeled, Y): return Y", 1, 'a bare array, and not a mapping such as {"scores"'),
+        ("def harmonic(W, labeled, Y): pass", 1, "it returned nothing"),
+        (
+            "def harmonic(weights): ...",
+            2,
+            "called as harmonic(W, labeled, Y), with keywords, and this one takes (weights)",
+        ),
+        ("def harmonic(W, labeled, Y): return {'scores': W[0]}", 1, "scores[0] is one number, and needs to be a row"),
+        ("def harmonic(W, labeled, Y): return {'scores': Y}", 1, "scores is 1 × 1, and needs to be 2 × 1"),
+        ("import json\ndef harmonic(W, labeled, Y): json.loads('')", 1, "(mine.py, line 2)"),
+        ("def harmonic(**given): ...\nclaims = {'max_size': 9}", 2, '{"harmonic": {"max_size": …}}'),
+        ("def harmonic(**given): ...\nclaims = {'harmonic': {'graph': 'csr'}}", 2, "Its words are dense, sparse"),
+        ("def harmonic(**given): ...\narithmetic = 'float64'", 2, "Did you mean 'binary64'?"),
     ],
 )
 def test_a_broken_candidate_gets_its_cause(source, status, cause, tmp_path):
@@ -69,6 +79,26 @@ def test_a_broken_candidate_gets_its_cause(source, status, cause, tmp_path):
     done = run("check", "mine.py", *QUICK, cwd=tmp_path)
     assert done.returncode == status
     assert cause in done.text
+
+
+def test_only_a_pass_is_true():
+    assert labelspec.check(ExactRisk(), frozen=True)
+    assert not labelspec.check("scipy-cg", frozen=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"maxsize": 9}, "Did you mean 'max_size'"), ({"shard": "1/2"}, "a shard is a pair")]
+)
+def test_a_bad_option_is_named(options, cause):
+    with pytest.raises(labelspec.LabelspecError, match=cause):
+        labelspec.check("scipy", **options)
+
+
+def test_code_that_answers_nothing_is_not_identified(tmp_path):
+    (tmp_path / "mine.py").write_text("def harmonic(W, labeled, Y): return np.zeros(3)")
+    done = run("identify", "mine.py", cwd=tmp_path)
+    assert done.returncode == 2
+    assert "refused every mild input of harmonic: NameError" in done.text
 
 
 def test_an_object_that_cannot_be_imported_is_sent_to_the_worker():

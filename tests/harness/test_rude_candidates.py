@@ -49,7 +49,7 @@ def check(mode, folder, *options):
         ("deep", "protocol.framing", "nested too deeply"),
         ("wrong-id", "protocol.framing", "the reply has the id 'x'"),
         ("deep-field", "protocol.shape", "a list is not an exact number"),
-        ("wrong-shape", "protocol.shape", "risks has 1 entries and needs 2"),
+        ("wrong-shape", "protocol.shape", "risks has the length 1, and needs 2"),
         ("bloated", "protocol.shape", "risks has 400001 entries"),
         ("no-field", "protocol.shape", "missing required field `risks`"),
         ("zero-denominator", "protocol.shape", '"1/0" is not'),

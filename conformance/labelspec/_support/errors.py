@@ -1,5 +1,6 @@
 """The one error that users see."""
 
+import sysconfig
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -29,8 +30,13 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"The choices are {', '.join(names)}."
 
 
+def _installed_code() -> tuple[str, ...]:
+    return *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), f"{PurePath(__file__).parents[1]}/"
+
+
 def describe(problem: BaseException) -> str:
-    """Gives the exception and where it was raised, on one line."""
+    """Gives the exception on one line, with the last place that it passed in the user's code, or else in any."""
     frames = [frame for frame in traceback.extract_tb(problem.__traceback__)[1:] if not frame.filename.startswith("<")]
+    frames = [frame for frame in frames if not frame.filename.startswith(_installed_code())] or frames
     place = f" ({PurePath(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return encodable(f"{type(problem).__name__}: {problem}{place}")

@@ -13,6 +13,7 @@ from labelspec._support.text import encodable
 from labelspec.candidates.messages import PROTOCOL, Hello, Reply, Request, line_of
 from labelspec.candidates.offered import offered_ops
 from labelspec.candidates.python_values import arguments, decoded, to_wire, with_vectors_flat
+from labelspec_tables import CLAIMS
 
 _LONGEST_SENT_IN_EVERY_FORM = 2**20
 """Several replies to a longer request would take too long, and not fit on a line."""
@@ -31,9 +32,9 @@ class Host:
         self._functions, namesakes = offered_ops(candidate, claims)
         for op in claims:
             if op not in self._functions:
-                raise LabelspecError(
-                    f"`claims` names {op!r}, for which there is no function.", suggestion(op, self._functions)
-                )
+                nested = f'Claims go under their op, as in claims = {{"harmonic": {{"{op}": …}}}}.'
+                hint = nested if any(claim.name == op for claim in CLAIMS) else suggestion(op, self._functions)
+                raise LabelspecError(f"`claims` names {op!r}, for which there is no function.", hint)
         self._takes_array_forms = bool(getattr(candidate, "array_forms", False))
         self.hello = Hello(
             PROTOCOL,

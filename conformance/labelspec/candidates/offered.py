@@ -28,6 +28,21 @@ def _doubt(op: str, function: Callable[..., Any]) -> str | None:
     return None
 
 
+def _require_callable(op: str, function: Callable[..., Any]) -> None:
+    """A wrapper may take other arguments than what it wraps, so only the outermost function counts."""
+    try:
+        taken = signature(function, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return
+    try:
+        taken.bind_partial(**dict.fromkeys(OPS[op].inputs))
+    except TypeError:
+        raise LabelspecError(
+            f"`{op}` is called as {OPS[op].call}, with keywords, and this one takes ({', '.join(taken.parameters)}).",
+            f"`labelspec explain {op}` says what that op is, and `labelspec explain` lists the others.",
+        ) from None
+
+
 def _library_of(function: Callable[..., Any]) -> str | None:
     package = str(getattr(function, "__module__", "")).partition(".")[0]
     return package if package in _NUMERICAL_LIBRARIES else None
@@ -54,6 +69,7 @@ def offered_ops(candidate: object, with_claims: Collection[str]) -> tuple[Functi
     """Gives the function for each op, and a note for each library function that only shares an op's name."""
     functions = {op: getattr(candidate, op) for op in OPS if callable(getattr(candidate, op, None))}
     if not functions and callable(candidate) and (name := getattr(candidate, "__name__", "")) in OPS:
+        _require_callable(name, candidate)
         return {name: candidate}, []
     if isinstance(listed := getattr(candidate, "ops", None), list | tuple | set | frozenset):
         return _listed(functions, listed), []
@@ -73,4 +89,6 @@ def offered_ops(candidate: object, with_claims: Collection[str]) -> tuple[Functi
             f"It is not clear whether `{op}` is meant as the op of that name, since {doubt}.",
             f"List the ops to judge beside it: ops = {[*certain, op]} takes it in, and ops = {certain} leaves it out.",
         )
+    for op in doubts:
+        _require_callable(op, functions[op])
     return functions, notes

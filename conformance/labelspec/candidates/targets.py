@@ -63,7 +63,11 @@ def _location(name: str) -> tuple[str, str]:
     if name in known:
         known[name].require_installed()
         return _location(known[name].location)
-    other_forms = "Name your own candidate as module:object or file.py:object, or give a command after --."
+    if Path(f"{name}.py").is_file():
+        raise LabelspecError(f"There is no adapter {name!r}.", f"Did you mean the file {name}.py?")
+    if name.endswith((".json", ".jsonl")):
+        raise LabelspecError(f"{name} is no candidate.", "`replay` takes one case first, and then the candidate.")
+    other_forms = "Name your own candidate as file.py, file.py:object or module:object, or give a command after --."
     raise LabelspecError(f"There is no adapter {name!r}.", f"{suggestion(name, known)} {other_forms}")
 
 

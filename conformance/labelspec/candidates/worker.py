@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from labelspec._support.errors import LabelspecError, describe
+from labelspec._support.errors import LabelspecError, describe, suggestion
 from labelspec._support.garbage import collect_rarely, skip_the_last_collections
 from labelspec.candidates.host import Host
 from labelspec.candidates.messages import Reply, line_of
@@ -49,6 +49,13 @@ def _module(source: str) -> object:
     return module
 
 
+def _attribute(owner: object, name: str) -> object:
+    if not hasattr(owner, name):
+        public = [other for other in dir(owner) if not other.startswith("_")]
+        raise LabelspecError(f"{getattr(owner, '__name__', 'It')} has no {name!r}.", suggestion(name, public))
+    return getattr(owner, name)
+
+
 def _load(source: str, attribute: str, settings: dict[str, Any]) -> object:
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _InstalledFirst(source))
     if source == PICKLED:
@@ -56,7 +63,7 @@ def _load(source: str, attribute: str, settings: dict[str, Any]) -> object:
         sys.path[:], pickled = pickle.loads(Path(attribute).read_bytes())
         found = pickle.loads(pickled)
     else:
-        found = reduce(getattr, attribute.split(".") if attribute else [], _module(source))
+        found = reduce(_attribute, attribute.split(".") if attribute else [], _module(source))
     if isinstance(found, type):
         return found(**settings)
     if settings:
@@ -77,7 +84,9 @@ def main() -> None:
     try:
         host = Host(_load(source, attribute, msgspec.json.decode(settings)))
     except Exception as problem:
-        cause = str(problem) if isinstance(problem, LabelspecError) else describe(problem)
+        # A syntax error names its own place.
+        traced = problem.with_traceback(None) if isinstance(problem, SyntaxError) else problem
+        cause = str(problem) if isinstance(problem, LabelspecError) else describe(traced)
         replies.write(line_of(Reply(error=cause)))
         replies.flush()
         return

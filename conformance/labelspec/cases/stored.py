@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from labelspec._support.files import read_json, readable_json
+from labelspec._support.errors import LabelspecError
+from labelspec._support.files import read_json, read_text, readable_json
 from labelspec._support.outputs import OutputFile, is_json_of
 
 CASE_VERSION = 1
@@ -53,6 +54,8 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def read_case(path: Path) -> SavedCase:
+    if path.suffix == ".jsonl" and "\n" in read_text(path).strip():
+        raise LabelspecError(f"{path} has a vector on each line.", "Save one line as a file, and name that.")
     return read_json(path, SavedCase, "case", CASE_VERSION)
 
 

@@ -113,7 +113,7 @@ def solve(
         require_class_order(given.labels, str(out))
     are_distributions = values is None and not definition
     scores_file = result_files.scores_output(Path(out), None if are_distributions else given) if out else None
-    details_file = result_files.details_output(Path(details)) if details else None
+    details_file = result_files.predictions_output(Path(details)) if details else None
     for output in filter(None, (scores_file, details_file)):
         output.require_usable()
     progress("preparing")
@@ -184,7 +184,9 @@ def verify(
     steps = None
     if is_model(graph):
         if labels is None or any(other is not None for other in (scores, predictions, values, alpha, spreading)):
-            raise LabelspecError("A model has its own scores and method. Pass it with the labels it was fitted on.")
+            raise LabelspecError(
+                "A model has its own scores and method.", "Call verify(model, y), with the y of its fit."
+            )
         # A model took its labels by position, whatever their index.
         labels = labels.to_numpy() if is_series(labels) else labels
         if not isinstance(fit := fit_of(graph), Fit):
@@ -196,11 +198,17 @@ def verify(
         given, scores, steps = _read_fit(fit, labels, unlabeled), fit.scores, fit.steps
         alpha, spreading = fit.alpha, None if fit.alpha is None else fit.spreading
     elif (scores is None) == (predictions is None):
-        raise LabelspecError("Give either scores or hard labels to judge: --scores or --predictions.")
+        raise LabelspecError(
+            "Give either scores or hard labels to judge: --scores or --predictions.", "In Python they are keywords."
+        )
     elif predictions is not None and values is not None:
         raise LabelspecError("Real boundary values have no classes to predict. Give --scores.")
     else:
         given = _read(graph, labels, values, ReadOptions(weight, directed, _markers(unlabeled)))
+    if predictions is not None and alpha is None and UNLABELED not in given.labels.codes:
+        raise LabelspecError(
+            "There is nothing to judge: every vertex is labeled.", "Give only the labels that the program was given."
+        )
     answer: Array | Predictions = (
         read_scores(scores, given, tolerance)
         if predictions is None
@@ -217,4 +225,7 @@ def verify(
         cause = tested_cause(judgement, steps)
     if details_file:
         result_files.write_details(details_file, judgement)
-    return judgement.verification(cause)
+    result = judgement.verification(cause)
+    if result.verdict == "fail" and not result.unlabeled:
+        result.summary += " Every vertex is labeled; are these the labels that the program was given?"
+    return result

@@ -62,7 +62,7 @@ class _Diagnosis:
 
         for loop in self._iterations.loops(self._failed.spreading):
             if not (stop := self._iterations.nearest_stop(loop, mismatches, self._known_steps)).distance:
-                yield self._stopping(stop, "labels")
+                yield self._stopping(stop, "labels") if stop.steps else "every label that it found is the first class"
 
     def _early_scores(self, scores: Array, spreading: Spreading | None) -> Iterator[str]:
         rows = slice(None) if self._judged.all() else self._judged

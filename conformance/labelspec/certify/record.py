@@ -73,6 +73,10 @@ class Verification(msgspec.Struct, kw_only=True, dict=True):
         unreached: Any = None
         errors: Any = None
 
+    def __bool__(self) -> bool:
+        """An `assert` on the result must not hold for a failure."""
+        return self.verdict == "pass"
+
     @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]

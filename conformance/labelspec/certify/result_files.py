@@ -87,9 +87,14 @@ def write_scores(output: OutputFile, result: CertifiedScores) -> None:
     output.write(*(_as_npy(result.scores) if is_array_file(output.path) else _scores_as_csv(result)))
 
 
+def predictions_output(path: Path) -> OutputFile:
+    extension(path, "details", (".csv",), packable=False)
+    return OutputFile(path, "a file of details from solve", opens_with(rb"vertex,label,too_close,"))
+
+
 def details_output(path: Path) -> OutputFile:
     extension(path, "details", (".csv",), packable=False)
-    return OutputFile(path, "a file of details", opens_with(rb"vertex,(error,given_class|label,too_close),"))
+    return OutputFile(path, "a file of details from verify", opens_with(rb"vertex,error,given_class,"))
 
 
 def _class_names(names: Sequence[Any], codes: Array) -> Array:

@@ -42,9 +42,15 @@ ScoresFile = Annotated[
 PredictionsFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Hard labels in place of scores, in the format of labels.")
 ]
-Alpha = Annotated[float | None, typer.Option(metavar="NUMBER", help="Label spreading in place of clamped propagation.")]
+Alpha = Annotated[
+    float | None,
+    typer.Option(metavar="NUMBER", help="Label spreading with this α, between 0 and 1, in place of clamping."),
+]
 SpreadingForm = Annotated[
-    Form | None, typer.Option(help="With --alpha: rows as they are, scaled to sum 1, or as scikit-learn has them.")
+    Form | None,
+    typer.Option(
+        help="With --alpha: rows as they are, scaled to sum 1, or as scikit-learn has them.  [default: plain]"
+    ),
 ]
 Tolerance = Annotated[float, typer.Option(metavar="NUMBER", help="The largest absolute error allowed in a score.")]
 Weight = Annotated[
@@ -165,7 +171,8 @@ def _findings(result: "Verification") -> Iterator[str]:
         from labelspec.certify.graph import listed
 
         yield f"Wrong labels at {listed(result.wrong)}. --details lists every vertex."
-    if result.verdict != "pass":
+    if result.verdict != "pass" and result.worst:
+        yield "The worst scores:"
         for worst in result.worst:
             place = f"vertex {excerpt(repr(worst.vertex), 60)}, class {excerpt(repr(worst.column), 60)}"
             yield f"  {place}: given {worst.score}, true score in {_interval(worst.truth, digits=9)}"

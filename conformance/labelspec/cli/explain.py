@@ -17,7 +17,7 @@ _TABLES: dict[str, Collection[str]] = {
 }
 
 
-_ORIGINS = {"source": "", "extension": " (an extension of the source mathematics)"}
+_ORIGINS = {"source": "", "extension": " (an extension of the core specification)"}
 _EFFECTS = {"definition": "picks a definition", "inputs": "picks the inputs", "tolerance": "sets the tolerance"}
 
 
@@ -26,6 +26,13 @@ def _claim_paragraphs(claim: Claim) -> Iterator[str]:
     yield claim.meaning
     for entry in claim.values:
         yield f"{'By default,' if entry is claim.default else 'Or'} {entry.described()}."
+
+
+def _outputs(op: str) -> str:
+    from labelspec.ops import op_class
+
+    fields = op_class(op).output_type.__struct_fields__
+    return fields[0] if len(fields) == 1 else f"some or all of {', '.join(fields)}, as spec/protocol.md says"
 
 
 def _paragraphs(entry: str) -> Iterator[str]:
@@ -55,12 +62,13 @@ def _paragraphs(entry: str) -> Iterator[str]:
     elif op := OPS.get(entry):
         yield f"{entry}: an op{_ORIGINS[op.origin]}"
         yield f"{op.summary}."
+        yield f"It is called as {op.call}, and returns a mapping with {_outputs(entry)}."
         yield f"Claims: {', '.join(claims_of(entry)) or 'none'}"
         yield "Clauses: " + ", ".join(name for name, clause in CLAUSES.items() if entry in clause.ops)
     else:
         close = suggestion(entry, [name for table in _TABLES.values() for name in table])
         hint = close if close.startswith("Did") else "`labelspec explain` lists every id."
-        raise LabelspecError(f"No clause, claim, status or ruling has the id {entry!r}.", hint)
+        raise LabelspecError(f"No op, clause, claim, status or ruling has the id {entry!r}.", hint)
 
 
 def _wrapped(paragraph: str) -> str:

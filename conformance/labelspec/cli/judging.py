@@ -49,7 +49,7 @@ def check(
         int | None, typer.Option(metavar="N", help="Generated cases for each op.  [default: 600 to 3,000, by op]")
     ] = None,
     max_size: Annotated[
-        int | None, typer.Option(metavar="N", help="Send no case with more vertices, points or rows.")
+        int | None, typer.Option(metavar="N", help="Send no case with more vertices, points or rows. The least is 8.")
     ] = None,
     frozen: Annotated[bool, typer.Option("--frozen", help="Frozen vectors only: the same on every machine.")] = False,
     generated: Annotated[bool, typer.Option("--generated", help="Generated cases only.")] = False,

@@ -15,7 +15,8 @@ from labelspec.running.options import Options
 from labelspec_tables import OPS
 
 Arithmetic = Annotated[
-    Literal["exact", "binary64"], typer.Option(help="binary64 is literal wherever that can be claimed.")
+    Literal["exact", "binary64"],
+    typer.Option(help="In binary64, ops with a fixed order of operations follow it bit for bit."),
 ]
 _is_vectors = opens_with(rb'\{"id":"[0-9a-f]{16}","version":[0-9]+,"op":')
 
@@ -45,11 +46,12 @@ def vectors(
             status(name)
             generated = islice(generated_cases(ops[name], seed), cases)
             output.write(as_lines(map(vector_of, generated)))
-    print(printable(f"Wrote {cases:,} vectors for each of {', '.join(outputs)} to {directory}."))
+    each = "each of " if len(outputs) > 1 else ""
+    print(printable(f"Wrote {cases:,} vectors for {each}{', '.join(outputs)} to {directory}."))
 
 
 def serve(arithmetic: Arithmetic = "exact") -> None:
-    """Be the reference, as a wire candidate."""
+    """Run the reference as a candidate, on standard input and output."""
     from labelspec.candidates.serve import serve as replies
 
     for line in replies(sys.stdin.buffer, arithmetic):
@@ -76,7 +78,7 @@ def expand(case: Annotated[Path, typer.Argument(metavar="CASE.json", help="A sav
 def explain(
     entry: Annotated[str | None, typer.Argument(metavar="ID", help="Leave it out to list every id.")] = None,
 ) -> None:
-    """Print a clause, a claim, a status or a ruling."""
+    """Say what an op, a clause, a claim, a status or a ruling is."""
     from labelspec.cli.explain import explanation, index
 
     print(explanation(entry) if entry else index())

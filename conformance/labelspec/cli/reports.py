@@ -9,7 +9,7 @@ from labelspec._support.outputs import OutputFile, require_apart
 from labelspec.cli.output import HtmlFile, JsonFile, JunitFile, console
 from labelspec.cli.report_files import ReportFiles, ReportingCommand, is_page
 
-Reports = Annotated[list[Path], typer.Argument(metavar="REPORT.json...", help="Reports from check --json.")]
+Reports = Annotated[list[Path], typer.Argument(metavar="REPORT.json", help="Reports from check --json.")]
 
 
 def _is_a_whole_report(path: Path) -> bool:
@@ -29,7 +29,7 @@ class MergeCommand(ReportingCommand):
 
 
 def compare(reports: Reports, html: HtmlFile = None) -> None:
-    """Show candidates by clauses."""
+    """Show reports side by side, clause by clause."""
     from labelspec.report.comparison import print_comparison
     from labelspec.report.pages import comparison_page
     from labelspec.running.merging import read_report

@@ -13,7 +13,8 @@ TargetName = Annotated[
     str | None,
     typer.Argument(
         metavar="TARGET",
-        help="An adapter's name, module:object or file.py:object. For a program, end with: -- COMMAND ...",
+        help="A Python file, file.py:object, module:object, or an adapter's name. For a program, give the options "
+        "first and end with: -- COMMAND ...",
         show_default=False,
     ),
 ]
@@ -24,7 +25,7 @@ Settings = Annotated[
     ),
 ]
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for each case.")]
-StartupTimeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for the hello.")]
+StartupTimeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for the candidate to start.")]
 
 
 class CommandAfterDashes(ReportingCommand):

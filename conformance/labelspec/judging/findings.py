@@ -48,10 +48,13 @@ class Findings:
 
 def require_length(values: Sized, name: str, length: int) -> None:
     if len(values) != length:
-        raise Misshapen(f"{name} has {len(values)} entries and needs {length}")
+        raise Misshapen(f"{name} has the length {len(values)}, and needs {length}")
 
 
 def require_shape(table: Sequence[Sized], name: str, height: int, width: int) -> None:
+    widths = set(map(len, table))
+    if len(widths) == 1 and (len(table), *widths) != (height, width):
+        raise Misshapen(f"{name} is {len(table)} × {len(table[0])}, and needs to be {height} × {width}")
     require_length(table, name, height)
     for i, row in enumerate(table):
         require_length(row, f"{name}[{i}]", width)

@@ -50,10 +50,11 @@ class Scores:
             given = [row[c] for row in self.Y]
             low, high = min(given), max(given)
             for u in self.free:
-                if not low - slack <= self.f[u][c] <= high + slack:
+                if (excess := max(low - self.f[u][c], self.f[u][c] - high)) > slack:
                     yield (
                         f"breaks the maximum principle at vertex {u}: its score in column {c} is "
                         f"{self.show(self.f[u][c])}, outside [{self.show(low)}, {self.show(high)}]"
+                        + (f" by {roughly(excess)} where {roughly(slack)} is allowed" if slack else "")
                     )
 
     def off_simplex(self, *, zero_rows: bool = False) -> Iterator[str]:

@@ -19,7 +19,8 @@ def op_class(name: str) -> type[AnyOp]:
 def claimed(name: str, arithmetic: str, claims: dict[str, Any]) -> AnyOp:
     kind = op_class(name)
     if arithmetic not in ARITHMETICS:
-        raise LabelspecError(f"There is no arithmetic {arithmetic!r}.", suggestion(arithmetic, ARITHMETICS))
+        hint = suggestion(arithmetic.replace("float", "binary"), ARITHMETICS)
+        raise LabelspecError(f"There is no arithmetic {arithmetic!r}.", hint)
     return kind(ARITHMETICS[arithmetic], claims)
 
 

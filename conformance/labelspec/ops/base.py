@@ -1,5 +1,6 @@
 """What an op gives the runner: its types, its inputs, its judge and its ways to make an input smaller."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -110,7 +111,15 @@ class Op(ABC, Generic[In, Out, Truth]):
         try:
             return self.output_decoder.decode(wire)
         except (ValueError, RecursionError) as problem:
-            raise Misshapen(str(problem)) from None
+            raise Misshapen(self._misreading_in_words(str(problem))) from None
+
+    def _misreading_in_words(self, complaint: str) -> str:
+        if found := re.fullmatch(r"Expected `object`, got `(\w+)`", complaint):
+            returned = {"array": "a bare array", "null": "nothing"}.get(found[1], "a single value")
+            return f'it returned {returned}, and not a mapping such as {{"{self.output_type.__struct_fields__[0]}": …}}'
+        if found := re.fullmatch(r"Expected `array`, got `(?:int|float)` - at `\$\.(\w+)(\[\d+\])`", complaint):
+            return f"{found[1]}{found[2]} is one number, and needs to be a row"
+        return complaint
 
     @abstractmethod
     def construct(self, choices: Choices, size: Size) -> list[Draft[In]]:

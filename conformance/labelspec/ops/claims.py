@@ -121,6 +121,10 @@ def parse_claims(op: str, arithmetic: str, declared: Mapping[str, Any]) -> Claim
         if name not in known:
             hint = suggestion(name, known) if known else "This op takes no claims."
             raise LabelspecError(f"The op {op} has no claim {name!r}.", hint)
+        words = [entry.value for entry in known[name].values if isinstance(entry.value, str)]
+        if words and isinstance(declared[name], str) and declared[name] not in words:
+            hint = f"Its words are {', '.join(words)}; `labelspec explain {name}` says more."
+            raise LabelspecError(f"The claims for {op} are not legal: {name} cannot be {declared[name]!r}.", hint)
     try:
         claims = msgspec.convert(declared, claims_type(op), dec_hook=parse_input)
         _require_consistent(op, arithmetic, claims)

@@ -34,6 +34,10 @@ class Identification(msgspec.Struct, kw_only=True):
     def claims(self) -> ClaimsByOp:
         return {found.op: found.claims for found in self.ops}
 
+    def __bool__(self) -> bool:
+        """An `assert` on the result must not hold for a failure."""
+        return self.verdict == "pass"
+
     @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
@@ -52,12 +56,13 @@ def print_identification(console: Console, identification: Identification) -> No
         if found.departure:
             console.print()
             print_failure(console, found.departure)
+    fitting = {found.op: found.claims for found in identification.ops if found.fits}
     lines = (
-        ("In Python", f"claims = {identification.claims!r}"),
-        ("In a hello", f'"ops": {msgspec.json.encode(identification.claims).decode()}'),
+        ("In Python", f"claims = {fitting!r}"),
+        ("In a hello", f'"ops": {msgspec.json.encode(fitting).decode()}'),
     )
     console.print()
-    for place, claims in lines:
+    for place, claims in lines if fitting else ():
         console.print(text(f"{place}: ", "dim") + text(claims), soft_wrap=True)
     summary = text(identification.summary, STYLES[identification.verdict])
     console.print(summary + text(f" ({identification.seconds:.1f} s)", "dim"), soft_wrap=True)

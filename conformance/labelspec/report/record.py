@@ -215,6 +215,10 @@ class Report(msgspec.Struct, kw_only=True):
     """A failing op was tried under these other claims, and then passed its frozen vectors and fresh cases."""
     stderr: str = ""
 
+    def __bool__(self) -> bool:
+        """An `assert` on the result must not hold for a failure."""
+        return self.verdict == "pass"
+
     @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]

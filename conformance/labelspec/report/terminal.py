@@ -160,7 +160,8 @@ def stale_lines(report: Report) -> Iterable[str]:
 def known_lines(report: Report) -> Iterable[str]:
     for cause in report.known if not (report.baseline_changes or report.failures) else ():
         reason = f" {cause.reason}" if cause.reason else ""
-        yield f"Known: {cause.clause} in {cause.op}: {cause.kind}, on {counted(cause.count, 'case')}.{reason}"
+        if cause.count:
+            yield f"Known: {cause.clause} in {cause.op}: {cause.kind}, on {counted(cause.count, 'case')}.{reason}"
 
 
 def uncovered_lines(report: Report) -> Iterable[str]:

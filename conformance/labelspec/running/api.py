@@ -37,7 +37,7 @@ def check(
     jobs: int | None = None,
     **options: Unpack[CheckOptions],
 ) -> Report:
-    """Judges a candidate, which runs in a process of its own. The options are those of `labelspec check`.
+    """Judges a candidate, which runs in a process of its own. The options are named as in `labelspec check`.
 
     Bad options raise LabelspecError. A candidate that cannot be judged gets the verdict "error".
     """

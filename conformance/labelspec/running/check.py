@@ -102,7 +102,11 @@ def _how_to_go_further(part: Part, options: Options) -> list[str]:
         and not (ledger.op.arithmetic.exact or ledger.op.claims.max_size or options.max_size or ledger.failing)
         and ledger.largest >= LEAST_LARGE_SIZE
     ]
-    return [f'The claim graph "sparse" would take {", ".join(dense)} past 70,000 vertices.'] if dense else []
+    return (
+        [f'The claim graph "sparse" would take {", ".join(dense)} past 70,000 vertices, with W in compressed rows.']
+        if dense
+        else []
+    )
 
 
 def run_check(target: Target, options: Options, progress: Progress) -> Report:

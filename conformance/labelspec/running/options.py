@@ -87,6 +87,11 @@ class Options:
 
     @staticmethod
     def of(given: Mapping[str, Any]) -> "Options":
+        known = [*CheckOptions.__annotations__, "jobs", "settings", "progress"]
+        if unknown := sorted(given.keys() - known):
+            raise LabelspecError(f"There is no option {unknown[0]!r}.", suggestion(unknown[0], known))
+        if not isinstance(given.get("shard", ()), tuple | list):
+            raise LabelspecError(f"In Python a shard is a pair, such as (1, 4), and not {given['shard']!r}.")
         paths = {name: Path(given[name]) for name in ("baseline", "save") if given.get(name)}
         single = {"only": [given["only"]]} if isinstance(given.get("only"), str) else {}
         claims = given.get("claims") or {}

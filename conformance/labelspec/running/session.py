@@ -28,7 +28,8 @@ _LONGEST_KEPT = 2**20
 _REPLIES = msgspec.json.Decoder(Reply)
 _HOW_TO_GREET = (
     'A candidate answers {"op": "hello", "protocol": 1} with one flushed line, such as '
-    '{"protocol": 1, "name": "mine", "arithmetic": "exact", "ops": {"harmonic": {}}}.'
+    '{"protocol": 1, "name": "mine", "arithmetic": "exact", "ops": {"harmonic": {}}}. '
+    "A Python file of plain functions needs none: name it without --, as in `labelspec check mine.py`."
 )
 
 

@@ -31,12 +31,18 @@ class Library:
         self.version = version(self.distribution)
         if settings:
             self.notes = (*self.notes, "Settings: " + ", ".join(f"{key}={value!r}" for key, value in settings.items()))
-        known = [name for function in self.settings_go_to for name in signature(function).parameters]
+        known = {
+            name: parameter.default
+            for function in self.settings_go_to
+            for name, parameter in signature(function).parameters.items()
+        }
         if any("accuracy" in claims for claims in self.claims.values()):
-            known.append("accuracy")
-        for key in settings:
+            known["accuracy"] = None
+        for key, value in settings.items():
             if key not in known:
                 raise LabelspecError(f"{self.name} has no setting {key!r}.", suggestion(key, known) if known else None)
+            if isinstance(value, str) and isinstance(known[key], float):
+                raise LabelspecError(f"The setting {key} is a number, such as {known[key]}, and not {value!r}.")
         if "accuracy" in settings:
             promise = {"accuracy": settings.pop("accuracy")}
             self.claims = {

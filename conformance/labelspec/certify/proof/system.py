@@ -18,6 +18,7 @@ from labelspec.certify.proof.weights import checked_weights, is_symmetric
 _WIDEST_RESCALED_EXPONENT_RANGE = 1000
 _DENSE_SHARE = 0.05
 _MOST_NEIGHBOURS_ORDERED = 1000
+_FEW_HUBS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,10 +93,15 @@ def _rescale(weights: Array) -> None:
 def neighbours_together(W: Sparse) -> Array:
     """Neighbours that are near in memory make each sweep several times quicker."""
     counts = np.diff(W.indptr)
-    # SciPy would take quadratic time to sort a hub's neighbours. The busiest vertices share the cache instead.
-    if counts.max() > _MOST_NEIGHBOURS_ORDERED:
-        return np.argsort(np.minimum(counts, _MOST_NEIGHBOURS_ORDERED).astype(np.int16), kind="stable")
-    return np.asarray(csgraph.reverse_cuthill_mckee(W, symmetric_mode=True))
+    if counts.max() <= _MOST_NEIGHBOURS_ORDERED:
+        return np.asarray(csgraph.reverse_cuthill_mckee(W, symmetric_mode=True))
+    # SciPy would take quadratic time to sort a hub's neighbours, so the others are ordered alone.
+    if (counts > _MOST_NEIGHBOURS_ORDERED // 10).sum() <= _FEW_HUBS:
+        is_a_hub = counts > _MOST_NEIGHBOURS_ORDERED
+        others = np.flatnonzero(~is_a_hub)
+        return np.append(others[neighbours_together(rows_and_columns(W, others, others))], np.flatnonzero(is_a_hub))
+    # With many hubs no order keeps neighbours together, but the busiest vertices can share the cache.
+    return np.argsort(np.minimum(counts, _MOST_NEIGHBOURS_ORDERED).astype(np.int16), kind="stable")
 
 
 def rows_and_columns(W: Sparse, rows: Array, columns: Array) -> Sparse:

@@ -56,6 +56,10 @@ def read_npz(path: Path, *, exact: bool) -> Graph:
         for member in archive.infolist():
             with archive.open(member) as file:
                 _require_honest_header(file, member.file_size, f"{member.filename} in {path}")
+        if "format.npy" not in archive.namelist():
+            raise LabelspecError(
+                f"{path} has no sparse matrix.", "Write it with scipy.sparse.save_npz, or save a dense one as .npy."
+            )
     matrix = sparse.load_npz(path)
     require_square(matrix.shape, str(path))
     if hasattr(matrix, "check_format"):

@@ -32,7 +32,8 @@ def _class_columns(table: Table, vertex_column: int, classes: list[Any]) -> list
         matches = _columns_named(name, headers)
         if len(matches) != 1 or matches[0] in found:
             raise LabelspecError(
-                f"{table.source} needs one column for the class {name!r}. It has {listed(list(headers.values()))}."
+                f"{table.source} needs one column for the class {name!r}. It has {listed(list(headers.values()))}.",
+                "Hard labels go to --predictions." if "label" in map(str.casefold, headers.values()) else None,
             )
         found += matches
     for index, header in headers.items():

@@ -102,11 +102,11 @@ class Methods:
         cycle = Multigrid(M, 1 / self._right, self._system.symmetric)
         return self._krylov(Iteration(M.__matmul__, cycle, M.dtype), 30)
 
-    def approximate_cholesky(self, has_even_weights: bool) -> Solve:
+    def approximate_cholesky(self, is_quick: bool) -> Solve:
         from labelspec.certify.solvers.approximate_cholesky import ApproximateCholesky
         from labelspec.certify.solvers.compiled_rows import combine
 
-        dtype = self._quick_type if has_even_weights else np.float64
+        dtype = self._quick_type if is_quick else np.float64
         factor = ApproximateCholesky(self._system, self._right, dtype)
         return self._krylov(Iteration(factor.multiply, factor.precondition, dtype, combine), 40)
 

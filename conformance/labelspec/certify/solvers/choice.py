@@ -36,7 +36,11 @@ class _Choice:
     def __init__(self, system: System, columns: float):
         self._system, self._columns, self._methods = system, columns, Methods(system)
         self._width = _bandwidth(system)
-        self._is_a_surface = self._width**2 <= _WIDTHS_OF_A_SURFACE**2 * system.unknowns and not system.is_dense
+        # A solid of modest size is narrow for its vertices but not for its arcs. A chain of cliques is the reverse.
+        narrow_for_its_vertices = self._width**2 <= _WIDTHS_OF_A_SURFACE**2 * system.unknowns
+        narrow_for_its_arcs = self._width**2 <= _MOST_FILL_OF_A_BAND * system.arcs.nnz
+        self._is_a_surface = narrow_for_its_vertices and narrow_for_its_arcs
+        self._may_be_factored = narrow_for_its_vertices or narrow_for_its_arcs
 
     def _krylov(self, steps_for_a_digit: int) -> Solver:
         return Solver("Krylov iteration", partial(self._methods.jacobi, steps_for_a_digit))
@@ -49,8 +53,9 @@ class _Choice:
     def _repays_a_factor(self, has_even_weights: bool) -> bool:
         """One exact factor of a surface serves any number of columns, where an iteration pays for each."""
         system = self._system
-        # A solid of modest size passes for a surface, but its band is far wider than so few arcs would make one's.
-        if not self._is_a_surface or self._width**2 > _MOST_FILL_OF_A_BAND * system.arcs.nnz:
+        if self._width * system.unknowns <= _MOST_FILL_OF_A_BAND * system.arcs.nnz:
+            return True
+        if not self._is_a_surface:
             return False
         if not has_even_weights:
             return self._columns >= system.unknowns / _UNKNOWNS_FACTORED_IN_THE_TIME_OF_A_COLUMN
@@ -76,14 +81,13 @@ class _Choice:
         if suits_multigrid and not (system.symmetric and self._columns * arcs.nnz > _WORK_THAT_REPAYS_NUMBA):
             yield Solver("multigrid", methods.multigrid)
         if system.symmetric:
-            yield Solver(
-                "approximate Cholesky", partial(methods.approximate_cholesky, has_even_weights), most_columns=8
-            )
-        if self._is_a_surface and not factors_first:
-            yield self._factor()
-        if not self._is_a_surface and not system.symmetric:
+            for is_quick in (True, False) if has_even_weights else (False,):
+                yield Solver("approximate Cholesky", partial(methods.approximate_cholesky, is_quick), most_columns=8)
+        elif not self._is_a_surface:
             yield Solver("Krylov iteration along heavy arcs", methods.along_heavy_arcs)
             yield self._krylov(200)
+        if self._may_be_factored and not factors_first:
+            yield self._factor()
 
     def solvers(self) -> Iterator[Solver]:
         system, dense = self._system, Solver("dense LU", self._methods.dense)
@@ -99,7 +103,10 @@ class _Choice:
             yield from self._for_a_large_walk()
         else:
             yield self._krylov(40)
-            yield self._factor() if self._is_a_surface else self._krylov(400)
+            if not self._is_a_surface:
+                yield self._krylov(400)
+            if self._may_be_factored:
+                yield self._factor()
         if not system.is_a_walk:
             yield Solver("sweeps", self._methods.sweeps)
 

@@ -1,6 +1,6 @@
 """Compiled loops over a block of columns. One that adds multiples of rows serves for products and triangular solves.
 
-Numba compiles it once for each width of a block, and keeps the result on disk. The loops release the interpreter lock.
+Numba compiles it once for each width of a block.
 """
 
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from labelspec.certify.arrays import Array
+from labelspec.certify.solvers.compiling import compiled
 
 _CACHE_LINE = 64
 
@@ -36,7 +37,7 @@ def _add_row(context: Any, target: Any, i: Any, source: Any, j: Any, factor: Any
     return numba.void(target, numba.intp, source, numba.intp, target.dtype, lanes), emit
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _add_rows(
     target: Array, rows: Array, source: Array, columns: Array, factors: Array, step: int, lanes: tuple[int, ...]
 ) -> None:
@@ -74,7 +75,7 @@ class Entries(NamedTuple):
         return Entries(self.columns, self.rows, self.factors)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _combine(target: Array, kept: float, source: Array, added: float) -> None:
     for place in range(len(target)):
         target[place] = kept * target[place] + added * source[place]

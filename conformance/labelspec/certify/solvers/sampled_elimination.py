@@ -12,6 +12,7 @@ import numpy as np
 
 from labelspec.certify.arrays import Array
 from labelspec.certify.solvers.compiled_rows import Entries
+from labelspec.certify.solvers.compiling import compiled
 
 _NONE = -1
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -51,7 +52,7 @@ def _remove(graph: _Graph, half: int) -> None:
     graph.edge_count[graph.far_end[half]] -= 1
 
 
-@numba.njit(cache=True)
+@compiled
 def _attach_all(graph: _Graph, firsts: Array, seconds: Array) -> None:
     for edge in range(len(firsts)):
         _attach(graph, 2 * edge, firsts[edge])
@@ -101,7 +102,7 @@ def _first_to_reach(totals: Array, count: int, wanted: float) -> int:
     return first
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def _eliminate(
     graph: _Graph, candidates: Array, pivots: Array, rows: Array, columns: Array, shares: Array, scratch: _Scratch
 ) -> int:
@@ -154,7 +155,7 @@ def rounds_of_elimination(edges: Entries, to_labels: Array, pivots: Array) -> It
         has_few = counts <= np.ceil(counts.mean())
         room = counts.sum(where=has_few)
         parts = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
-        filled = _eliminate(graph, left[has_few], pivots, *parts, scratch)
+        filled: int = _eliminate(graph, left[has_few], pivots, *parts, scratch)
         yield Entries(*(part[:filled].copy() for part in parts))
         left = left[scratch.lost_a_neighbour[left] | ~has_few]
         scratch.lost_a_neighbour[left] = False

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from labelspec._support.errors import LabelspecError
+from labelspec._support.text import excerpt
 from labelspec.judging.admission import Unclaimed
 from labelspec.ops.claims import with_needs
 from labelspec.running.identifying.definitions import Definition, Definitions, output_claim
@@ -186,6 +188,9 @@ class Search:
         if 2 * sum(probe.refused for probe in probes) > len(probes):
             probes += self._probes(self._narrowing, _FIRST_PROBES)
             self._narrow_around_refusals(probes)
+        if probes and all(probe.refused for probe in probes):
+            refusal = excerpt(str(probes[0].reply.error), 500)
+            raise LabelspecError(f"The candidate refused every mild input of {self._name}: {refusal}")
         fixed = output_claim(self._name, (probe.fields() for probe in probes))
         # A claim that opens other inputs, as spreading alone does, must hold when they are judged too.
         known = claims_of(self._name)
