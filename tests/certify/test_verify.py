@@ -58,13 +58,14 @@ def test_a_solid_is_not_factored():
 
 
 def test_a_directed_solid_is_not_factored():
-    G = volume(30**3)
-    assert labelspec.solve(G / G.sum(axis=1)[:, None], some_labels(30**3, 3000)).method != "sparse LU"
+    G = volume(36**3)
+    G.data = np.where(G.data < 1e-6, 1e-8, 1)
+    assert labelspec.solve(G / G.sum(axis=1)[:, None], some_labels(36**3)).method == "Krylov iteration"
 
 
 def test_a_labeled_hub_does_not_hide_a_surface():
-    G, labels = picture(3600, 3)
-    spokes = sparse.csr_array(np.full((1, 3600), 1e-9))
+    G, labels = picture(6400, 3)
+    spokes = sparse.csr_array(np.full((1, 6400), 1e-9))
     G = sparse.block_array([[G, spokes.T], [spokes, None]])
     assert labelspec.solve(G, np.append(labels, 0)).method == "sparse Cholesky"
 
