@@ -139,7 +139,9 @@ def test_shards_share_the_rungs():
 
 def test_a_dense_candidate_hears_of_the_sparse_form():
     report = labelspec.check(in_process(FloatHarmonic), generated=True, cases=5, shard=(1, 13))
-    assert report.notes == ['The claim graph "sparse" would take harmonic past 70,000 vertices.']
+    assert report.notes == [
+        'The claim graph "sparse" would take harmonic past 70,000 vertices, with W in compressed rows.'
+    ]
 
 
 def test_an_exact_candidate_that_turns_to_floats_is_caught():

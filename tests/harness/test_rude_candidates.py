@@ -50,7 +50,7 @@ def check(mode, folder, *options):
         ("wrong-id", "protocol.framing", "the reply has the id 'x'"),
         ("deep-field", "protocol.shape", "a list is not an exact number"),
         ("wrong-shape", "protocol.shape", "risks has the length 1, and needs 2"),
-        ("bloated", "protocol.shape", "risks has 400001 entries"),
+        ("bloated", "protocol.shape", "risks has the length 400001"),
         ("no-field", "protocol.shape", "missing required field `risks`"),
         ("zero-denominator", "protocol.shape", '"1/0" is not'),
         ("huge-exponent", "protocol.shape", "out of range"),

@@ -60,7 +60,7 @@ def test_each_trait_that_a_claim_names_has_a_row_and_a_test(op):
         ("spread", {"clip": True}, 'clip needs steps "finite"'),
         ("harmonic", {"output": "labels"}, 'output "labels" needs boundary "one-hot"'),
         ("propagate", {"steps": -1}, ">= 0"),
-        ("propagate", {"steps": "often"}, "Invalid enum value"),
+        ("propagate", {"steps": "often"}, "steps cannot be 'often'"),
         ("risk", {"magnitudes": [2, 1]}, "the least magnitude first"),
         ("classify", {"kernels": "rbf"}, "needs the arithmetic binary64 or binary32"),
     ],

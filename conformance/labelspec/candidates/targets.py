@@ -126,9 +126,6 @@ def started(
 ) -> Iterator[Target]:
     """The candidate's first process loads while the caller does."""
     with resolved(target, settings) as found:
-        if isinstance(found, _Started):
-            yield found
-            return
         one_thread = tiny_inputs and found.is_built_in
         waiting = [replace(found, one_thread=one_thread).open()]
         try:

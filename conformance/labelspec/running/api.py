@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import msgspec
 
 from labelspec._support.errors import LabelspecError
-from labelspec.candidates.targets import AnyTarget, resolved, started
+from labelspec.candidates.targets import AnyTarget, resolved
 from labelspec.cases.stored import SavedCase, read_case
 from labelspec.report.identification import Identification
 from labelspec.report.record import Failure, Report
@@ -90,5 +90,5 @@ def identify(
     Raises LabelspecError if the candidate cannot be probed.
     """
     options = Options.of({"only": only, "timeout": timeout, "startup_timeout": startup_timeout})
-    with started(target, settings, tiny_inputs=True) as candidate:
-        return run_identify(candidate, options, progress)
+    with resolved(target, settings) as candidate:
+        return run_identify(replace(candidate, one_thread=candidate.is_built_in), options, progress)

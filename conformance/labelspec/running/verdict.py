@@ -134,7 +134,7 @@ def concluded(report: Report) -> Report:
     report.verdict, report.summary = _verdict(report)
     if report.verdict != "error":
         report.summary += _beyond_the_baseline(report)
-    if report.not_run and report.verdict != "error" and not report.run.replay:
+    if report.not_run and report.verdict != "error":
         report.summary += f" Not run: {'; '.join(report.not_run)}."
     slow = [
         f"{result.op} at {' and '.join(dict.fromkeys(result.too_slow))}" for result in report.ops if result.too_slow
