@@ -158,6 +158,7 @@ def npz(**members):
         ("g.npz", npz(format="csr", shape=[3, 3], indptr=[0, 1, 1, 1], indices=[10**8], data=[1.0]), "not a readable"),
         ("g.npz", npz(data=np.array([{}])), "pickled"),
         ("g.npz", npz(W=W), "no sparse matrix"),
+        ("g.csv", "0,1,0\n1,0,1\n0,1,0\n", "Save a matrix as .npy"),
         ("g.npz", "text", "not a readable"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 99999999999\n", "more than it holds"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n9999999999 9999999999 0\n", "the limit is"),

@@ -25,8 +25,8 @@ from labelspec.certify.readers.paths import content_of
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_CHARACTERS = 2**20
 _WITHOUT_A_HEADER = {
-    "source": "A table is a list of edges. Save a matrix as .npy or .mtx.",
-    "vertex": "Add a column named after each class, or save the plain array as .npy.",
+    ("source", "target"): "A table is a list of edges. Save a matrix as .npy or .mtx.",
+    ("vertex",): "Add a column named after each class, or save the plain array as .npy.",
 }
 _HEADER_WITHIN_LINES = 20
 _BLOCK_BYTES = 2**22
@@ -111,7 +111,7 @@ def _find_header(path: Path, text: str, required: tuple[str, ...]) -> tuple[list
     first = next((line.strip() for line in lines if line.strip()), "")
     raise LabelspecError(
         f"{path} needs a header with the columns {', '.join(required)}. It starts with {excerpt(first, 60)!r}.",
-        _WITHOUT_A_HEADER.get(required[0]) if required and required[-1] != "label" else None,
+        _WITHOUT_A_HEADER.get(tuple(required)) if first else None,
     )
 
 
