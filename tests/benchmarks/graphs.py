@@ -4,6 +4,7 @@ from math import isqrt
 
 import numpy as np
 from scipy import ndimage, sparse
+from sklearn.datasets import load_sample_image
 from sklearn.neighbors import kneighbors_graph
 
 
@@ -25,8 +26,12 @@ def whole_weights(W, *, seed=11):
     return upper + upper.T
 
 
+def _path(n):
+    return sparse.diags_array([np.ones(n - 1)] * 2, offsets=[1, -1])
+
+
 def grid(n):
-    path = sparse.diags_array([np.ones(isqrt(n) - 1)] * 2, offsets=[1, -1])
+    path = _path(isqrt(n))
     return sparse.csr_array(sparse.kronsum(path, path))
 
 
@@ -61,14 +66,21 @@ def picture(n, classes, *, seed=11):
     return W.tocsr(), labels
 
 
+def photograph(n):
+    """The first pixels of scikit-learn's flower, row by row, joined as the random walker joins them."""
+    width = min(640, isqrt(2 * n))
+    colours = load_sample_image("flower.jpg")[: n // width, :width].reshape(-1, 3) / 255
+    W = sparse.kronsum(_path(width), _path(n // width), format="csr").tocoo()
+    W.eliminate_zeros()
+    W.data = np.exp(-13 * ((colours[W.row] - colours[W.col]) ** 2).sum(axis=1) / colours.std()) + 1e-10
+    return W.tocsr()
+
+
 def volume(n, *, seed=11):
     """A cube of noisy voxels has a narrow band, but its exact factor is large."""
     side = round(n ** (1 / 3))
-    path = sparse.diags_array([np.ones(side - 1)] * 2, offsets=[1, -1])
-    W, shades = (
-        sparse.kronsum(grid(side**2), path, format="csr").tocoo(),
-        np.random.default_rng(seed).normal(size=side**3),
-    )
+    shades = np.random.default_rng(seed).normal(size=side**3)
+    W = sparse.kronsum(grid(side**2), _path(side), format="csr").tocoo()
     W.eliminate_zeros()
     W.data = np.exp(-2 * (shades[W.row] - shades[W.col]) ** 2) + 1e-10
     return W.tocsr()

@@ -38,6 +38,8 @@ KINDS = {
     "heavy-tailed-20": (300_000, labeled(graphs.heavy_tailed, 20), {"jacobi": 1e-7, "apxchol": 1e-7}),
     "clusters-100": (50_000, partial(graphs.clusters, classes=100), {"apxchol": 1e-6, "jacobi": 1e-8}),
     "picture-8": (250_000, partial(graphs.picture, classes=8), {"cholmod": 0, "rslab": 0, "apxchol": 1e-10}),
+    "photograph-4": (427 * 640, labeled(graphs.photograph, 4), {"cholmod": 0, "rslab": 0, "apxchol": 1e-9}),
+    "volume-6": (70**3, labeled(graphs.volume, 6), {"apxchol": 1e-8, "jacobi": 1e-9}),
 }
 SHAPES = {
     "knn": labeled(knn, 3),
