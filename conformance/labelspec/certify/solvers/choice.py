@@ -59,7 +59,7 @@ class _Choice:
             return False
         if not has_even_weights:
             return self._columns >= system.unknowns / _UNKNOWNS_FACTORED_IN_THE_TIME_OF_A_COLUMN
-        break_even = math.sqrt(system.unknowns) / (120 if system.symmetric else 40)
+        break_even = math.sqrt(system.unknowns) / (150 if system.symmetric else 40)
         return self._columns >= max(_LEAST_COLUMNS_FOR_A_FACTOR, break_even)
 
     def _patience(self) -> int:
