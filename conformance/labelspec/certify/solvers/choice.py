@@ -1,4 +1,4 @@
-"""The order in which the approximate solvers are tried. Its constants are where the benchmarks break even."""
+"""The order in which the approximate solvers are tried. Its constants are near where the benchmarks break even."""
 
 import math
 from collections.abc import Iterator
