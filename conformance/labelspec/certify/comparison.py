@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import LEAST_NORMAL, Array, largest_in_rows, row_batches, side_by_side
+from labelspec.certify.arrays import LEAST_NORMAL, Array, largest_in_rows, largest_magnitudes, row_batches, side_by_side
 from labelspec.certify.graph import UNLABELED
 from labelspec.certify.proof.rounding import EPS, Enclosure
 from labelspec.certify.record import Properties
@@ -66,7 +66,7 @@ def compare_scores(truth: Truth, scores: Array) -> Findings:
 
     def compare(vertices: Array, true_scores: Enclosure, ranking: Enclosure) -> None:
         given = scores.take(vertices, axis=0)
-        is_finite = np.isfinite(largest_in_rows(abs(given)))
+        is_finite = np.isfinite(largest_magnitudes(given))
         below, above = true_scores.distance_from(given)
         findings.below[vertices] = np.where(is_finite, np.fmax(below, 0), np.inf)
         findings.above[vertices] = np.where(is_finite & ~np.isnan(above), above, np.inf)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import msgspec
 
+from labelspec._support.verdicts import WithVerdict
+
 VERIFICATION_VERSION = 1
 LARGEST_DOUBLE = sys.float_info.max
 
@@ -45,7 +47,7 @@ class Departure(msgspec.Struct):
     detail: str
 
 
-class Verification(msgspec.Struct, kw_only=True, dict=True):
+class Verification(msgspec.Struct, WithVerdict, kw_only=True, dict=True):
     format: Literal["labelspec-verification"] = "labelspec-verification"
     version: int = VERIFICATION_VERSION
     verdict: Verdict
@@ -72,14 +74,6 @@ class Verification(msgspec.Struct, kw_only=True, dict=True):
         # Arrays with an entry for each vertex go with the result of `verify`, and stay out of its JSON.
         unreached: Any = None
         errors: Any = None
-
-    def __bool__(self) -> bool:
-        """An `assert` on the result must not hold for a failure."""
-        return self.verdict == "pass"
-
-    @property
-    def exit_status(self) -> int:
-        return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
 
 
 def json_name(name: Any) -> int | str:

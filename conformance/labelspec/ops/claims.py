@@ -31,8 +31,12 @@ _FAMILY_TYPES: dict[str, Any] = {
 }
 
 
+def _words(claim: Claim) -> tuple[str, ...]:
+    return tuple(entry.value for entry in claim.values if isinstance(entry.value, str))
+
+
 def _field(claim: Claim) -> tuple[str, Any, Any]:
-    words = tuple(entry.value for entry in claim.values if isinstance(entry.value, str))
+    words = _words(claim)
     types: list[Any] = [Literal[words]] if words else []
     for entry in claim.values:
         if not isinstance(entry.value, str):
@@ -121,7 +125,7 @@ def parse_claims(op: str, arithmetic: str, declared: Mapping[str, Any]) -> Claim
         if name not in known:
             hint = suggestion(name, known) if known else "This op takes no claims."
             raise LabelspecError(f"The op {op} has no claim {name!r}.", hint)
-        words = [entry.value for entry in known[name].values if isinstance(entry.value, str)]
+        words = _words(known[name])
         if words and isinstance(declared[name], str) and declared[name] not in words:
             hint = f"Its words are {', '.join(words)}; `labelspec explain {name}` says more."
             raise LabelspecError(f"The claims for {op} are not legal: {name} cannot be {declared[name]!r}.", hint)

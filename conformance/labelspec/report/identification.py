@@ -6,6 +6,7 @@ import msgspec
 from rich.console import Console
 
 from labelspec._support.text import counted
+from labelspec._support.verdicts import WithVerdict
 from labelspec.cases.claim_files import CLAIMS_VERSION, ClaimsByOp
 from labelspec.report.record import Failure, Identity, Verdict
 from labelspec.report.terminal import STYLES, print_failure, text
@@ -21,7 +22,7 @@ class IdentifiedOp(msgspec.Struct):
     departure: Failure | None = None
 
 
-class Identification(msgspec.Struct, kw_only=True):
+class Identification(msgspec.Struct, WithVerdict, kw_only=True):
     format: Literal["labelspec-claims"] = "labelspec-claims"
     version: int = CLAIMS_VERSION
     verdict: Verdict
@@ -33,14 +34,6 @@ class Identification(msgspec.Struct, kw_only=True):
     @property
     def claims(self) -> ClaimsByOp:
         return {found.op: found.claims for found in self.ops}
-
-    def __bool__(self) -> bool:
-        """An `assert` on the result must not hold for a failure."""
-        return self.verdict == "pass"
-
-    @property
-    def exit_status(self) -> int:
-        return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
 
 
 def print_identification(console: Console, identification: Identification) -> None:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal, TypeAlias
 
 import msgspec
 
+from labelspec._support.verdicts import WithVerdict
 from labelspec.cases.stored import Related, Step
 from labelspec.judging.findings import KINDS, Kind, Violation
 from labelspec.ladder.recipes import Neighbourhood
@@ -173,7 +174,7 @@ class Run(msgspec.Struct):
     max_size: int | None = None
 
 
-class Report(msgspec.Struct, kw_only=True):
+class Report(msgspec.Struct, WithVerdict, kw_only=True):
     format: Literal["labelspec-report"]
     version: int
     verdict: Verdict = "error"
@@ -214,11 +215,3 @@ class Report(msgspec.Struct, kw_only=True):
     suggested_claims: dict[str, dict[str, Any]] = {}
     """A failing op was tried under these other claims, and then passed its frozen vectors and fresh cases."""
     stderr: str = ""
-
-    def __bool__(self) -> bool:
-        """An `assert` on the result must not hold for a failure."""
-        return self.verdict == "pass"
-
-    @property
-    def exit_status(self) -> int:
-        return {"pass": 0, "fail": 1, "error": 2}[self.verdict]

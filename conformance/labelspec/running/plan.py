@@ -1,6 +1,7 @@
 """The cases of one op, in the order in which they are sent."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from labelspec._support.errors import LabelspecError
@@ -34,11 +35,10 @@ class Plan:
         self._op, self._options, self._expected = op, options, expected or Expected()
         self._frozen_wires: set[bytes] = set()
         self._stored_wires: set[bytes] = set()
-        self._position = -1
+        self._positions = count()
 
     def _owns_next(self) -> bool:
-        self._position += 1
-        return self._options.owns(self._position)
+        return self._options.owns(next(self._positions))
 
     def _frozen(self, given: Any) -> Iterator[Case | NotSent]:
         # An input that the arithmetic cannot hold has no wire form, and admission turns it away.
@@ -71,13 +71,13 @@ class Plan:
 
     def generated(self) -> Iterator[Case | NotSent]:
         options = self._options
-        is_whole = options.whole_ops is not None
-        if is_whole and self._op.name not in (options.whole_ops or ()):
+        if options.whole_ops is not None and self._op.name not in options.whole_ops:
             return
+        owns = options.owns if options.whole_ops is None else options.some_job_owns
         for seed, left in self._expected.streams(self._op, options).items():
             # A baseline names cases by their place, so the stream must not depend on its entries or on Hypothesis.
             stream = families(self._op, seed, set(self._frozen_wires), draws=not options.baseline)
             while left > 0 and (family := next(stream, None)):
-                if self._owns_next() or (is_whole and options.some_job_owns(self._position)):
+                if owns(next(self._positions)):
                     yield from (within_max_size(case, options) for case in family.admitted(left))
                 left -= len(family.members)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelspec.certify.arrays import Array, largest_in_rows
+from labelspec.certify.arrays import Array, largest_in_rows, largest_magnitudes
 
 EPS = 2.0**-53
 
@@ -47,12 +47,12 @@ class Enclosure:
         return Enclosure(self.high[vertices], low, self.radius[vertices], self.method)
 
     def radius_of_high(self) -> Array:
-        return self.radius if self.low is None else round_up(self.radius + largest_in_rows(abs(self.low)))
+        return self.radius if self.low is None else round_up(self.radius + largest_magnitudes(self.low))
 
     def distance_from(self, values: Array) -> tuple[Array, Array]:
         """This bounds each row's largest |values − truth|. A bound from a NaN is NaN."""
         if self.low is None:
-            distance = largest_in_rows(abs(values - self.high))
+            distance = largest_magnitudes(values - self.high)
             return widened(distance, round_up(self.radius + 2 * EPS * distance))
         # The bounds are equal where no rounding and no radius came in.
         first, lost = two_sum(values, -self.high)

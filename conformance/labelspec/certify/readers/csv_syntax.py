@@ -111,7 +111,7 @@ def _find_header(path: Path, text: str, required: tuple[str, ...]) -> tuple[list
     first = next((line.strip() for line in lines if line.strip()), "")
     raise LabelspecError(
         f"{path} needs a header with the columns {', '.join(required)}. It starts with {excerpt(first, 60)!r}.",
-        _WITHOUT_A_HEADER.get(tuple(required)) if first else None,
+        _WITHOUT_A_HEADER.get(required) if first else None,
     )
 
 

@@ -55,7 +55,7 @@ class Methods:
         return sparse.eye_array(u, dtype=dtype, format="csr") - with_data(arcs, data)[:, :u]
 
     @property
-    def _quick_type(self) -> type:
+    def quick_type(self) -> type:
         """Single precision halves the traffic, and refinement makes up the digits."""
         system = self._system
         least, most = _DEGREES_FOR_SINGLE_PRECISION
@@ -92,21 +92,20 @@ class Methods:
         return solve
 
     def jacobi(self, steps_for_a_digit: int) -> Solve:
-        M = self._scaled(self._quick_type)
+        M = self._scaled(self.quick_type)
         return self._krylov(Iteration(M.__matmul__, lambda r: r, M.dtype), steps_for_a_digit)
 
     def multigrid(self) -> Solve:
         from labelspec.certify.solvers.multigrid import Multigrid
 
-        M = self._scaled(self._quick_type)
+        M = self._scaled(self.quick_type)
         cycle = Multigrid(M, 1 / self._right, self._system.symmetric)
         return self._krylov(Iteration(M.__matmul__, cycle, M.dtype), 30)
 
-    def approximate_cholesky(self, is_quick: bool) -> Solve:
+    def approximate_cholesky(self, dtype: type) -> Solve:
         from labelspec.certify.solvers.approximate_cholesky import ApproximateCholesky
         from labelspec.certify.solvers.compiled_rows import combine
 
-        dtype = self._quick_type if is_quick else np.float64
         factor = ApproximateCholesky(self._system, self._right, dtype)
         return self._krylov(Iteration(factor.multiply, factor.precondition, dtype, combine), 40)
 

@@ -81,8 +81,9 @@ class _Choice:
         if suits_multigrid and not (system.symmetric and self._columns * arcs.nnz > _WORK_THAT_REPAYS_NUMBA):
             yield Solver("multigrid", methods.multigrid)
         if system.symmetric:
-            for is_quick in (True, False) if has_even_weights else (False,):
-                yield Solver("approximate Cholesky", partial(methods.approximate_cholesky, is_quick), most_columns=8)
+            starts_in_single_precision = has_even_weights and methods.quick_type is np.float32
+            for dtype in (np.float32, np.float64) if starts_in_single_precision else (np.float64,):
+                yield Solver("approximate Cholesky", partial(methods.approximate_cholesky, dtype), most_columns=8)
         elif not self._is_a_surface:
             yield Solver("Krylov iteration along heavy arcs", methods.along_heavy_arcs)
             yield self._krylov(200)
