@@ -14,7 +14,7 @@ from flint import fmpq
 
 import labelspec
 from labelspec.candidates.host import encoded_output
-from labelspec.candidates.python_values import arguments
+from labelspec.candidates.python_values import arguments, to_wire
 from tests.candidates.base.risk import ExactRisk
 from tests.support import ROOT, SMALL_ONLY
 from tests.support import labelspec as run
@@ -79,6 +79,15 @@ def test_a_broken_candidate_gets_its_cause(source, status, cause, tmp_path):
     done = run("check", "mine.py", *QUICK, cwd=tmp_path)
     assert done.returncode == status
     assert cause in done.text
+
+
+def test_a_long_root_is_written_whatever_order_sympy_reasons_in():
+    radicand = sympy.Rational((2**64 + 1) * (2**64 + 3), 7)
+    for seed in range(60):
+        sympy.core.random.seed(seed)
+        sympy.core.cache.clear_cache()
+        root = sympy.Mul(-2, sympy.sqrt(radicand, evaluate=False), evaluate=False)
+        assert to_wire(root, exact=True) == f"-sqrt({4 * radicand})"
 
 
 def test_only_a_pass_is_true():

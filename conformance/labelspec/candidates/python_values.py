@@ -77,7 +77,8 @@ def _symbolic(value: Any, exact: bool) -> Any:
     if not exact or value.is_Float:
         return to_wire(float(value), exact)
     square = value**2 if (value**2).is_Rational else (value**2).simplify()
-    sign = "-" if value.is_negative else ""
+    # Asked of the root itself, SymPy sometimes factors the radicand, and 1.14 raises for some long ones.
+    sign = "-" if value.evalf().is_negative else ""
     return f"{sign}sqrt({square})" if square.is_Rational else str(value)
 
 
